@@ -1,0 +1,123 @@
+#!/usr/bin/env python3
+"""Run Ecolink from a clone: `python manage.py serve`, or `python manage.py test`.
+
+If this Python lacks the pinned packages, they are installed into `.venv` and the command runs
+there. Only the standard library may be imported until then.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("Ecolink needs Python 3.11 or newer. / Ecolink 需要 Python 3.11 或更高版本。")
+
+import venv
+from importlib import metadata
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+VENV_PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# Written last, so that an interrupted install is never taken for a finished one.
+RECEIPT = VENV / "ecolink-requirements.txt"
+TEST_SECTION = "# Test tools"
+DSH_REQUIREMENTS = ROOT / "tests" / "e2e" / "requirements.txt"
+
+INSTALL_FAILED = """
+The packages could not be installed. If the download was slow or blocked, give pip a mirror
+that is near you, then run the same command again:
+依赖安装失败。如果下载缓慢或被阻断，请先为 pip 设置就近的镜像，再重新运行同一条命令：
+
+    python -m pip config set global.index-url MIRROR_URL
+"""
+VENV_FAILED = """
+Python could not create .venv. On Debian or Ubuntu, install the package python3-venv.
+Python 无法创建 .venv。在 Debian 或 Ubuntu 上，请先安装 python3-venv 软件包。
+"""
+
+
+def pinned_packages(*, testing: bool) -> list[str]:
+    text = (ROOT / "requirements.txt").read_text("utf-8")
+    wanted = text if testing else text.partition(TEST_SECTION)[0]
+    return [line for line in map(str.strip, wanted.splitlines()) if line and line[0] != "#"]
+
+
+def is_installed(pin: str) -> bool:
+    name, _, version = pin.partition("==")
+    try:
+        return metadata.version(name) == version
+    except metadata.PackageNotFoundError:
+        return False
+
+
+def this_python_has(pins: list[str]) -> bool:
+    # A pin with a marker is for some systems only, and comes with the package that needs it.
+    return all(is_installed(pin) for pin in pins if ";" not in pin)
+
+
+def venv_has(pins: list[str]) -> bool:
+    installed = RECEIPT.read_text("utf-8").splitlines() if RECEIPT.exists() else []
+    return VENV_PYTHON.exists() and set(pins) <= set(installed)
+
+
+def pip_install(*arguments: str) -> bool:
+    command = [str(VENV_PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
+    # Standard output is kept for the verb itself, which may be printing JSON.
+    return subprocess.call([*command, *arguments], stdin=subprocess.DEVNULL, stdout=sys.stderr) == 0
+
+
+def install(pins: list[str], *, testing: bool) -> None:
+    print(f"Installing packages into {VENV} (once) / 正在安装依赖（仅需一次）…", file=sys.stderr)
+    is_sound = RECEIPT.exists() and VENV_PYTHON.exists()
+    RECEIPT.unlink(missing_ok=True)
+    if not is_sound:
+        try:
+            # An environment that is running this script cannot be cleared from under it.
+            venv.create(VENV, clear=not running_in_venv(), with_pip=True, symlinks=os.name != "nt")
+        except (OSError, subprocess.CalledProcessError):
+            sys.exit(VENV_FAILED)
+    draft = RECEIPT.with_suffix(".draft")
+    draft.write_text("\n".join(pins), "utf-8")
+    if not pip_install("-r", str(draft)):
+        sys.exit(INSTALL_FAILED)
+    if testing and not pip_install("-r", str(DSH_REQUIREMENTS)):
+        print("No DSH here: its tests will skip. / 无法安装 DSH，相关测试将跳过。", file=sys.stderr)
+    draft.replace(RECEIPT)
+
+
+def running_in_venv() -> bool:
+    return Path(sys.prefix).resolve() == VENV.resolve()
+
+
+def rerun_in_venv() -> None:
+    command = [str(VENV_PYTHON), str(ROOT / "manage.py"), *sys.argv[1:]]
+    if os.name != "nt":
+        os.execv(VENV_PYTHON, command)  # noqa: S606
+    # Windows has no real exec. Ctrl+C reaches the child too, which then stops by itself.
+    import signal
+
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call(command))
+
+
+def main() -> None:
+    testing = sys.argv[1:2] == ["test"]
+    pins = pinned_packages(testing=testing)
+    if running_in_venv():
+        if not venv_has(pins) and not this_python_has(pins):
+            install(pins, testing=testing)
+    elif not this_python_has(pins):
+        if not venv_has(pins):
+            install(pins, testing=testing)
+        rerun_in_venv()
+
+    if testing:
+        sys.exit(subprocess.call([sys.executable, "-m", "pytest", *sys.argv[2:]], cwd=ROOT))
+    from ecolink_site.cli import main as run
+
+    run()
+
+
+if __name__ == "__main__":
+    main()
