@@ -1,0 +1,1 @@
+"""Whole answers: saving them, and decoding them from DeepSeek's web chat."""

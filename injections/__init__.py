@@ -1,0 +1,1 @@
+"""What enters a conversation: the opening, the snapshot queue and web recall."""

@@ -1,0 +1,1 @@
+"""Recall on the web: the facts that are added to a prompt."""

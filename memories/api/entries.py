@@ -1,0 +1,108 @@
+from typing import Any, ClassVar, TypedDict
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories.api.base import Endpoint, body_of, query_of, schema_of
+from memories.api.fields import Count, Text
+from memories.models import SHARED, Kind, Policy
+from memories.queries.catalog import Catalog, catalog_page
+from memories.queries.pages import Page, VersionRow, body_page, version_rows
+from memories.queries.rows import Row, row_of
+from memories.queries.scope import Scope
+from memories.services.entries import entry_update, fact_write
+from memories.services.pools import pool_choose
+from memories.services.trash import entry_trash
+from memories.transactions import writing
+
+
+class CatalogQuery(serializers.Serializer[Any]):
+    query = Text(default="", allow_blank=True)
+    key = Text(default="", allow_blank=True)
+    pool = Text(default="", allow_blank=True, help_text="A pool's id or name.")
+    kind = serializers.ChoiceField(Kind.values, default="", allow_blank=True)
+    injectionPolicy = serializers.ChoiceField(Policy.values, default="", allow_blank=True)
+    offset = Count(required=False)
+    limit = Count(required=False, min_value=1)
+    revision = Text(required=False, allow_blank=True)
+
+
+class PageQuery(serializers.Serializer[Any]):
+    version = Text(required=False, allow_blank=True)
+    offset = Count(required=False)
+    limit = Count(required=False, min_value=1)
+
+
+class VersionQuery(serializers.Serializer[Any]):
+    version = Text()
+
+
+class NewFact(serializers.Serializer[Any]):
+    content = Text()
+    key = Text(default=None, allow_null=True, allow_blank=True)
+    pool = Text(default=None, allow_null=True, allow_blank=True)
+
+
+class EntryChange(serializers.Serializer[Any]):
+    version = Text()
+    injectionPolicy = serializers.ChoiceField(Policy.values, required=False, source="policy")
+    key = Text(required=False, allow_null=True, allow_blank=True)
+    content = Text(required=False)
+
+
+class Versions(TypedDict):
+    items: list[VersionRow]
+
+
+class EntriesView(Endpoint):
+    open_to_extension: ClassVar = {"GET", "POST"}
+
+    @extend_schema(parameters=[CatalogQuery], responses=schema_of(Catalog))
+    def get(self, request: Request) -> Response:
+        """List or search entries: best match first, else newest first."""
+        asked = query_of(request, CatalogQuery)
+        scope = Scope(*(asked.pop(name) for name in ("key", "pool", "kind", "injectionPolicy")))
+        return Response(catalog_page(scope=scope, **asked))
+
+    @extend_schema(request=NewFact, responses={200: schema_of(Row), 201: schema_of(Row)})
+    def post(self, request: Request) -> Response:
+        """Write a fact. A key that the pool has gets a new version."""
+        fact = body_of(request, NewFact)
+        with writing():
+            pool_id = pool_choose(fact["pool"]) if fact["pool"] else SHARED
+            entry, created = fact_write(fact["content"], self.by, key=fact["key"], pool_id=pool_id)
+        return Response(row_of(entry), status.HTTP_201_CREATED if created else status.HTTP_200_OK)
+
+
+class EntryView(Endpoint):
+    @extend_schema(request=EntryChange, responses=schema_of(Row))
+    def patch(self, request: Request, ref: str) -> Response:
+        """Change an entry's name, text or classification."""
+        change = body_of(request, EntryChange)
+        if "key" in change:
+            change["key"] = change["key"] or ""
+        return Response(row_of(entry_update(ref, by=self.by, **change)))
+
+    @extend_schema(parameters=[VersionQuery], responses={204: None})
+    def delete(self, request: Request, ref: str) -> Response:
+        """Move an entry to the trash."""
+        entry_trash(ref, **query_of(request, VersionQuery))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class ContentView(Endpoint):
+    open_to_extension: ClassVar = {"GET"}
+
+    @extend_schema(parameters=[PageQuery], responses=schema_of(Page))
+    def get(self, request: Request, ref: str, number: int | None = None) -> Response:
+        """Read a page of text. Follow `nextOffset`, passing `version`, until it is null."""
+        return Response(body_page(ref, number=number, **query_of(request, PageQuery)))
+
+
+class VersionsView(Endpoint):
+    @extend_schema(responses=schema_of(Versions))
+    def get(self, request: Request, ref: str) -> Response:
+        """List an entry's texts, oldest first."""
+        return Response(Versions(items=version_rows(ref)))

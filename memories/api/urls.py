@@ -1,0 +1,15 @@
+from django.urls import path
+
+from memories.api import entries, pools, suggestions
+
+urlpatterns = [
+    path("entries", entries.EntriesView.as_view()),
+    path("entries/<str:ref>", entries.EntryView.as_view()),
+    path("entries/<str:ref>/content", entries.ContentView.as_view()),
+    path("entries/<str:ref>/versions", entries.VersionsView.as_view()),
+    path("entries/<str:ref>/versions/<int:number>/content", entries.ContentView.as_view()),
+    path("pools", pools.PoolsView.as_view()),
+    path("suggestions", suggestions.SuggestionsView.as_view()),
+    path("suggestions/<uuid:id>/accept", suggestions.AcceptView.as_view()),
+    path("suggestions/<uuid:id>/reject", suggestions.RejectView.as_view()),
+]

@@ -1,0 +1,82 @@
+"""Every refusal has a name. Each interface turns `Refusal` into its own kind of reply, once."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class Refusal(Exception):
+    """An expected failure. `details` fill the message, and reach API clients beside `code`."""
+
+    code = "invalid"
+    status = 400
+    template: "StrOrPromise" = _("The request is not valid.")
+
+    def __init__(self, template: "StrOrPromise | None" = None, /, **details: Any) -> None:
+        self.details = details
+        super().__init__(str(template or self.template) % details)
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self.details, "code": self.code, "message": str(self)}
+
+
+class Invalid(Refusal):
+    pass
+
+
+class TooLarge(Refusal):
+    code = "too_large"
+    status = 413
+    template = _("That is more than the limit of %(limit)d bytes.")
+
+
+class Missing(Refusal):
+    code = "missing"
+    status = 404
+    template = _("No memory has that ref, id or name.")
+
+
+class Conflict(Refusal):
+    code = "conflict"
+    status = 409
+
+
+class Ambiguous(Conflict):
+    code = "ambiguous"
+    template = _("%(total)d memories have that name. Choose one by its ref.")
+
+
+class StaleVersion(Conflict):
+    code = "stale_version"
+    template = _("This memory has changed since you opened it. Refresh, then try again.")
+
+
+class StaleCatalog(Conflict):
+    code = "stale_revision"
+    template = _("The pool has changed since the first page. Refresh the list.")
+
+
+class NameInUse(Conflict):
+    code = "name_in_use"
+    template = _("The name “%(key)s” is already in use.")
+
+
+class ReadOnly(Refusal):
+    code = "read_only"
+    status = 503
+    template = _("The pool is open for reading only. Run “ecolink serve” to change memories.")
+
+
+class Busy(Refusal):
+    code = "busy"
+    status = 503
+    template = _("Another program is writing to the pool. Nothing was changed; try again.")
+
+
+class DiskFull(Refusal):
+    code = "disk_full"
+    status = 507
+    template = _("The disk is full or cannot be written. Free some space, then try again.")

@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from memories.management.verb import Verb
+from memories.models import Kind, Policy
+from memories.queries.catalog import DEFAULT_ROWS, catalog_page
+from memories.queries.scope import Scope
+from memories.text import check_storable
+from memories.wording import describe_row, describe_span
+
+
+class Command(Verb):
+    help = gettext_lazy("List memories, or search them.")
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("words", nargs="*", help=_("words to search for"))
+        parser.add_argument("--pool", default="", help=_("a pool's id or name"))
+        parser.add_argument("--kind", default="", choices=Kind.values)
+        parser.add_argument("--policy", default="", choices=Policy.values)
+        parser.add_argument("--offset", type=int, default=0, help=_("rows to skip"))
+        parser.add_argument("--limit", type=int, default=DEFAULT_ROWS, help=_("20 at most"))
+        parser.add_argument("--json", action="store_true", help=_("print JSON"))
+
+    def handle(self, *, words: list[str], offset: int, limit: int, **options: Any) -> None:
+        if offset < 0 or limit < 1:
+            raise CommandError(_("--offset starts at 0, and --limit at 1."))
+        scope = Scope(
+            pool=check_storable(options["pool"]), kind=options["kind"], policy=options["policy"]
+        )
+        catalog = catalog_page(check_storable(" ".join(words)), scope, offset=offset, limit=limit)
+        if options["json"]:
+            self.say_json(catalog)
+            return
+        for row in catalog["items"]:
+            self.say(describe_row(row))
+        self.say(describe_span(catalog))
+        if catalog["nextOffset"]:
+            self.say(_("For more, add: --offset %(nextOffset)d") % catalog)

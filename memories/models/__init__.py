@@ -1,0 +1,26 @@
+from memories.models.changes import Change
+from memories.models.choices import Importance, Kind, Policy, Source
+from memories.models.entries import UNDATED, Classification, Entry, Version
+from memories.models.harvest import HarvestedMessage, Preferences, Suggestion, Tombstone
+from memories.models.merges import Merge, MergeMember
+from memories.models.pools import SHARED, Pool
+
+__all__ = [
+    "SHARED",
+    "UNDATED",
+    "Change",
+    "Classification",
+    "Entry",
+    "HarvestedMessage",
+    "Importance",
+    "Kind",
+    "Merge",
+    "MergeMember",
+    "Policy",
+    "Pool",
+    "Preferences",
+    "Source",
+    "Suggestion",
+    "Tombstone",
+    "Version",
+]

@@ -1,0 +1,30 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class Kind(models.TextChoices):
+    FACT = "fact", _("Fact")
+    ARTIFACT = "artifact", _("Artifact")
+
+
+class Policy(models.TextChoices):
+    MANUAL = "manual", _("Manual")
+    UNIVERSAL = "universal", _("Universal")
+
+
+class Importance(models.TextChoices):
+    ALWAYS = "always", _("Who you are")
+    CALLED = "called", _("Circumstances")
+
+
+class Source(models.TextChoices):
+    """The interface through which a change arrived."""
+
+    WEB = "web", _("Web chat")
+    DSH = "dsh", _("DSH")
+    MCP = "mcp", _("MCP")
+    ADMIN = "admin", _("Admin")
+    CLI = "cli", _("Command line")
+    API = "api", _("API")
+    IMPORT = "import", _("Import")
+    MERGE = "merge", _("Compression")

@@ -1,0 +1,196 @@
+import base64
+import hashlib
+import secrets
+from datetime import UTC, datetime
+from uuid import UUID, uuid4
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memories.models.choices import Importance, Kind, Policy, Source
+from memories.models.pools import Pool
+from memories.text import MAX_NAME_CHARS, PREVIEW_CHARS, digest_of
+
+# Stands for "no date", so that undated entries sort last in a plain index on any database.
+UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
+LIVE = Q(trashed_at__isnull=True)
+
+
+def _short_code(data: bytes, length: int) -> str:
+    # Models read and repeat these codes, so every character costs tokens.
+    return base64.b32encode(data).decode().lower()[:length]
+
+
+def new_version_code() -> str:
+    return _short_code(secrets.token_bytes(5), 6)
+
+
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def live(self) -> "EntryQuerySet":
+        return self.filter(LIVE)
+
+    def trashed(self) -> "EntryQuerySet":
+        return self.filter(trashed_at__isnull=False)
+
+    def facts(self) -> "EntryQuerySet":
+        return self.filter(kind=Kind.FACT)
+
+    def in_use(self) -> "EntryQuerySet":
+        """Entries that may enter a conversation by themselves."""
+        return self.live().filter(archived=False)
+
+    def protected(self) -> "EntryQuerySet":
+        """Entries that a model may not change."""
+        return self.filter(Q(policy=Policy.UNIVERSAL) | Q(pinned=True))
+
+    def keyed_like(self, key: str) -> "EntryQuerySet":
+        """Match a key in any case, since memory tags lower-case theirs."""
+        return self.alias(lower_key=Lower("key")).filter(lower_key=Lower(models.Value(key)))
+
+    def newest_first(self) -> "EntryQuerySet":
+        return self.order_by("-timestamp", "-id")
+
+    def with_content(self) -> "EntryQuerySet":
+        """Add the current text as `content`. Lists leave it out: it may be 1.5 MB a row."""
+        current = Version.objects.filter(
+            entry=models.OuterRef("pk"), number=models.OuterRef("number")
+        )
+        return self.annotate(content=models.Subquery(current.values("content")))
+
+
+class Entry(models.Model):
+    """A fact or an artifact. Its texts are Versions; this row is all that a catalog needs."""
+
+    uuid = models.UUIDField(_("id"), default=uuid4, unique=True, editable=False)
+    ref = models.CharField(_("ref"), max_length=16, unique=True, editable=False)
+    version = models.CharField(_("version"), max_length=12, default=new_version_code)
+    pool = models.ForeignKey(Pool, models.PROTECT, related_name="entries", verbose_name=_("pool"))
+    kind = models.CharField(_("kind"), max_length=8, choices=Kind, default=Kind.FACT)
+    # NULL rather than "", so that nameless facts do not collide in the unique constraint.
+    key = models.CharField(_("name"), max_length=MAX_NAME_CHARS, null=True, blank=True)  # noqa: DJ001
+    policy = models.CharField(
+        _("classification"), max_length=9, choices=Policy, default=Policy.MANUAL
+    )
+    importance = models.CharField(
+        _("importance"), max_length=6, choices=Importance, default=Importance.CALLED
+    )
+    pinned = models.BooleanField(_("pinned"), default=False)
+    archived = models.BooleanField(_("archived"), default=False)
+
+    # Copied from the current Version by `show`.
+    number = models.PositiveIntegerField(_("version number"), default=0)
+    digest = models.CharField(max_length=32)
+    chars = models.PositiveIntegerField(_("length"))
+    preview = models.CharField(_("summary"), max_length=PREVIEW_CHARS)
+    timestamp = models.DateTimeField(_("updated"))
+
+    # The last change of any kind. A memory tag that is older leaves the entry alone.
+    changed_at = models.DateTimeField(default=timezone.now)
+    last_used_at = models.DateTimeField(_("last used"), null=True, blank=True)
+    trashed_at = models.DateTimeField(_("moved to the trash"), null=True, blank=True)
+
+    objects = EntryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("memory")
+        verbose_name_plural = _("memories")
+        constraints = (
+            models.UniqueConstraint(
+                fields=["key", "pool", "kind"], condition=LIVE, name="entry_name_unique"
+            ),
+            models.CheckConstraint(condition=~Q(key=""), name="entry_name_not_empty"),
+            models.CheckConstraint(
+                condition=Q(kind=Kind.FACT) | Q(kind=Kind.ARTIFACT, key__isnull=False),
+                name="entry_is_fact_or_named_artifact",
+            ),
+            models.CheckConstraint(
+                condition=Q(policy__in=Policy.values), name="entry_policy_known"
+            ),
+        )
+        indexes = (
+            models.Index(fields=["timestamp", "id"], condition=LIVE, name="entry_newest"),
+            models.Index(fields=["pool", "timestamp", "id"], condition=LIVE, name="entry_by_pool"),
+            models.Index(fields=["kind", "timestamp", "id"], condition=LIVE, name="entry_by_kind"),
+            models.Index(
+                fields=["policy", "timestamp", "id"], condition=LIVE, name="entry_by_policy"
+            ),
+            models.Index(fields=["trashed_at"], condition=~LIVE, name="entry_in_trash"),
+            models.Index(Lower("key"), name="entry_by_lower_key"),
+        )
+
+    def __str__(self) -> str:
+        return self.key or self.preview
+
+    @staticmethod
+    def ref_of(uuid: UUID) -> str:
+        """Derived from the id, so that a ref survives an export and an import."""
+        return _short_code(hashlib.sha256(uuid.bytes).digest(), 10)
+
+    def show(self, version: "Version") -> None:
+        """Make `version` the text that this row describes."""
+        self.number = version.number
+        self.digest = version.digest
+        self.chars = version.chars
+        self.preview = version.content[:PREVIEW_CHARS]
+        self.timestamp = version.timestamp
+
+    def current_version(self) -> "Version":
+        return self.versions.get(number=self.number)
+
+
+class Version(models.Model):
+    """One text of an entry. Never changed: history only grows."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField(_("version number"))
+    timestamp = models.DateTimeField(_("written"))
+    source = models.CharField(_("source"), max_length=8, choices=Source)
+    # The conversation or file that the text came from.
+    origin = models.CharField(_("origin"), max_length=MAX_NAME_CHARS, blank=True)
+    digest = models.CharField(max_length=32, db_index=True)
+    chars = models.PositiveIntegerField(_("length"))
+    content = models.TextField(_("text"))
+
+    class Meta:
+        verbose_name = _("version")
+        verbose_name_plural = _("versions")
+        constraints = (
+            models.UniqueConstraint(fields=["entry", "number"], name="version_number_unique"),
+            models.CheckConstraint(condition=Q(chars__gt=0), name="version_not_empty"),
+        )
+
+    def __str__(self) -> str:
+        return f"v{self.number}"
+
+    @classmethod
+    def of(
+        cls, content: str, *, number: int, timestamp: datetime, source: str, origin: str = ""
+    ) -> "Version":
+        return cls(
+            number=number,
+            timestamp=timestamp,
+            source=source,
+            origin=origin[:MAX_NAME_CHARS],
+            digest=digest_of(content),
+            chars=len(content),
+            content=content,
+        )
+
+
+class Classification(models.Model):
+    """A record of one change between manual and universal."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="classifications")
+    policy = models.CharField(_("classification"), max_length=9, choices=Policy)
+    source = models.CharField(_("source"), max_length=8, choices=Source)
+    timestamp = models.DateTimeField(_("changed"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("classification")
+        verbose_name_plural = _("classification history")
+
+    def __str__(self) -> str:
+        return self.get_policy_display()

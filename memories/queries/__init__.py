@@ -1,0 +1,1 @@
+"""Named reads, in the shapes that the public contract gives them."""

@@ -1,0 +1,40 @@
+from typing import TypedDict
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import translation
+
+from memories.models import SHARED, Pool
+
+
+class PoolRow(TypedDict):
+    id: str
+    name: str
+
+
+def pool_ids_named(id_or_name: str) -> list[str]:
+    """The pool with that id, else every pool with that name. Merged pools lead to their heir."""
+    if id_or_name == SHARED:
+        return [SHARED]
+    found = Pool.objects.filter(Q(id=id_or_name) | Q(name=id_or_name))
+    heirs = {own: heir or own for own, heir in found.values_list("id", "merged_into")}
+    if id_or_name in heirs:
+        return [heirs[id_or_name]]
+    if not heirs and _names_shared_pool(id_or_name):
+        return [SHARED]
+    return sorted(set(heirs.values()))
+
+
+def _names_shared_pool(name: str) -> bool:
+    for language, _label in settings.LANGUAGES:
+        with translation.override(language):
+            if name == Pool.label(SHARED, ""):
+                return True
+    return False
+
+
+def pool_rows() -> list[PoolRow]:
+    """`shared`, then named pools, then the rest."""
+    pools = Pool.objects.filter(merged_into=None).values_list("id", "name")
+    ordered = sorted(pools, key=lambda pool: (pool[0] != SHARED, not pool[1], pool[1], pool[0]))
+    return [{"id": pool_id, "name": Pool.label(pool_id, name)} for pool_id, name in ordered]

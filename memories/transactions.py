@@ -1,0 +1,52 @@
+"""One writer at a time, across threads and processes.
+
+That makes "read, check, write" safe inside these blocks, and keeps the change feed in order.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import OperationalError, connection, transaction
+
+from memories.errors import Busy, DiskFull, ReadOnly, Refusal
+
+_POSTGRES_LOCK = 0xEC0117C
+_REFUSALS: dict[int | str, type[Refusal]] = {
+    sqlite3.SQLITE_BUSY: Busy,
+    sqlite3.SQLITE_FULL: DiskFull,
+    sqlite3.SQLITE_IOERR_WRITE: DiskFull,
+    "53100": DiskFull,  # PostgreSQL's disk_full
+}
+
+# SQLite's own waiting is a sleep and a retry, which starves threads; a lock queues them.
+_turn = threading.RLock()
+read_only = threading.Event()
+
+
+@contextmanager
+def writing_records() -> Iterator[None]:
+    """A transaction for records about conversations, which a read-only service keeps too."""
+    outermost = not connection.in_atomic_block
+    try:
+        with _turn, transaction.atomic():
+            if outermost and connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_POSTGRES_LOCK])
+            yield
+    except OperationalError as error:
+        cause = error.__cause__
+        code = getattr(cause, "sqlite_errorcode", None) or getattr(cause, "sqlstate", "")
+        if refusal := _REFUSALS.get(code):
+            raise refusal from error
+        raise
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction that changes memories. Also usable as a decorator: `@writing()`."""
+    if read_only.is_set():
+        raise ReadOnly
+    with writing_records():
+        yield
