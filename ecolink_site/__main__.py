@@ -1,0 +1,3 @@
+from ecolink_site.cli import main
+
+main()

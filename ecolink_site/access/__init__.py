@@ -1,0 +1,1 @@
+"""Who gets in: tokens for programs, one-time links for the owner."""

@@ -1,0 +1,63 @@
+"""The owner has no password. Whoever can run `ecolink open` gets a link that works once."""
+
+from datetime import timedelta
+
+from django.contrib.auth import login
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_GET
+
+from ecolink_site.access.tokens import new_secret, secret_digest
+from ecolink_site.models import SignInLink
+from memories.transactions import writing
+
+OWNER = "owner"
+LINK_LIFE = timedelta(hours=1)
+# Where a signed-out visitor was heading, such as the extension's approval page.
+_DESTINATION_COOKIE = "ecolink_destination"
+
+
+def owner() -> User:
+    user = User.objects.filter(username=OWNER).first()
+    return user or User.objects.create_superuser(OWNER, password=None)
+
+
+@writing()
+def sign_in_path() -> str:
+    owner()
+    now, secret = timezone.now(), new_secret()
+    SignInLink.objects.filter(expires_at__lt=now).delete()
+    SignInLink.objects.create(secret_digest=secret_digest(secret), expires_at=now + LINK_LIFE)
+    return f"/sign-in/{secret}"
+
+
+@require_GET
+def sign_in(request: HttpRequest, secret: str) -> HttpResponse:
+    links = SignInLink.objects.filter(
+        secret_digest=secret_digest(secret), expires_at__gte=timezone.now()
+    )
+    with writing():
+        if links.delete()[0]:
+            login(request, owner())
+    if not request.user.is_authenticated:
+        return render(request, "ecolink/sign_in.html", {"spent": True}, status=403)
+    return _onward(request.COOKIES.get(_DESTINATION_COOKIE, ""))
+
+
+def how_to_sign_in(request: HttpRequest) -> HttpResponse:
+    destination = request.GET.get("next", "")
+    if request.user.is_authenticated:
+        return _onward(destination)
+    response = render(request, "ecolink/sign_in.html")
+    response.set_cookie(_DESTINATION_COOKIE, destination, 600, httponly=True, samesite="Lax")
+    return response
+
+
+def _onward(destination: str) -> HttpResponse:
+    is_ours = destination.startswith("/") and url_has_allowed_host_and_scheme(destination, None)
+    response = redirect(destination if is_ours else "admin:index")
+    response.delete_cookie(_DESTINATION_COOKIE)
+    return response

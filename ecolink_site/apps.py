@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class EcolinkSiteConfig(AppConfig):
+    name = "ecolink_site"
+    verbose_name = "Ecolink"

@@ -1,0 +1,71 @@
+"""The `ecolink` command. Each verb is a Django management command."""
+
+import io
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.core.management.base import CommandError
+from django.utils.translation import gettext as _
+
+from ecolink_site import __version__
+from memories.errors import Refusal
+from memories.management.verb import Verb, harmless
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    # Set, not defaulted: the caller may be working on a Django project of their own.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "ecolink_site.settings"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A GBK console cannot show an emoji, which is no reason to fail.
+            stream.reconfigure(errors="replace", line_buffering=True)
+    try:
+        django.setup()
+        _dispatch(*sys.argv[1:])
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (CommandError, Refusal, ImproperlyConfigured, OSError) as error:
+        sys.exit(harmless(str(error)))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _dispatch(name: str = "help", *arguments: str) -> None:
+    if name in {"help", "--help", "-h"}:
+        return _dispatch(arguments[0], "--help") if arguments else _print_help()
+    if name in {"version", "--version"}:
+        return print(__version__)
+    if name not in get_commands():
+        raise CommandError(_("Unknown command “%s”. Run “ecolink help” for the list.") % name)
+    command = load_command_class(get_commands()[name], name)
+    if not isinstance(command, Verb):
+        return execute_from_command_line(sys.argv)
+    options = vars(command.create_parser("ecolink", name).parse_args(arguments))
+    if command.opens_pool(options):
+        from ecolink_site import home
+
+        home.prepare()
+    command.execute(**options)
+    return None
+
+
+def _print_help() -> None:
+    print(_("Usage: ecolink COMMAND [--help]"), end="\n\n")
+    for name, verb in _verbs():
+        print(f"  {name:<11}{verb.help}")
+
+
+def _verbs() -> "Iterator[tuple[str, Verb]]":
+    for name, app in sorted(get_commands().items()):
+        if not app.startswith("django") and isinstance(verb := load_command_class(app, name), Verb):
+            yield name, verb

@@ -1,0 +1,37 @@
+"""The data folder: creating it, and bringing its database up to date."""
+
+import os
+from pathlib import Path
+
+from django.conf import settings
+
+from ecolink_site import database
+from ecolink_site.access.tokens import new_secret
+
+
+def prepare() -> None:
+    """Make the folder, its secrets and its database ready. Cheap when they already are."""
+    secret_files = (settings.ECOLINK_TOKEN_FILE, settings.ECOLINK_SECRET_KEY_FILE)
+    if not (all(map(_holds_secret, secret_files)) and database.is_current()):
+        from filelock import FileLock
+
+        settings.ECOLINK_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Two programs may start at once, such as two DSH hosts after an upgrade.
+        with FileLock(settings.ECOLINK_HOME / "setup.lock"):
+            database.upgrade()
+            for file in secret_files:
+                if not _holds_secret(file):
+                    write_private(file, new_secret() + "\n")
+    settings.SECRET_KEY = settings.ECOLINK_SECRET_KEY_FILE.read_text("utf-8")
+
+
+def write_private(file: Path, text: str) -> None:
+    """Replace a file whole, readable by its owner alone."""
+    draft = file.with_name(f"{file.name}.{os.getpid()}")
+    draft.touch(mode=0o600)
+    draft.write_text(text, "utf-8")
+    draft.replace(file)
+
+
+def _holds_secret(file: Path) -> bool:
+    return file.exists() and file.stat().st_size > 0
