@@ -2,21 +2,21 @@
 
 import io
 import os
+import sqlite3
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.core.management.base import CommandError
+from django.db import DatabaseError
 from django.utils.translation import gettext as _
 
 from ecolink_site import __version__
 from memories.errors import Refusal
 from memories.management.verb import Verb, harmless
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from memories.storage import storage_refusal
 
 _INTERRUPTED = 130
 
@@ -36,6 +36,10 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (CommandError, Refusal, ImproperlyConfigured, OSError) as error:
         sys.exit(harmless(str(error)))
+    except (DatabaseError, sqlite3.Error) as error:
+        if refusal := storage_refusal(error):
+            sys.exit(str(refusal))
+        raise
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
 
@@ -65,7 +69,7 @@ def _print_help() -> None:
         print(f"  {name:<11}{verb.help}")
 
 
-def _verbs() -> "Iterator[tuple[str, Verb]]":
+def _verbs() -> Iterator[tuple[str, Verb]]:
     for name, app in sorted(get_commands().items()):
         if not app.startswith("django") and isinstance(verb := load_command_class(app, name), Verb):
             yield name, verb

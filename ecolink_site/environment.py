@@ -2,10 +2,13 @@
 
 import locale
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
+
+_HOST_NAME = re.compile(r"\w[\w.-]*|\[[\w:]+\]", re.ASCII)
 
 
 def home() -> Path:
@@ -22,12 +25,21 @@ def language() -> str:
 
 def public_hosts() -> list[str]:
     hosts = os.environ.get("ECOLINK_ALLOWED_HOSTS", "").replace(",", " ").split()
-    if any("*" in host or "/" in host or host.startswith(".") for host in hosts):
+    if not all(map(_HOST_NAME.fullmatch, hosts)):
         raise ImproperlyConfigured(
             "ECOLINK_ALLOWED_HOSTS takes whole host names, such as memory.example.com."
             " / ECOLINK_ALLOWED_HOSTS 只接受完整的主机名，例如 memory.example.com。"
         )
     return hosts
+
+
+def daily_backups() -> int:
+    count = os.environ.get("ECOLINK_DAILY_BACKUPS") or "7"
+    if not count.isdecimal():
+        raise ImproperlyConfigured(
+            "ECOLINK_DAILY_BACKUPS takes a whole number. / ECOLINK_DAILY_BACKUPS 必须是整数。"
+        )
+    return int(count)
 
 
 def database() -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The data folder: creating it, and bringing its database up to date."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
@@ -13,11 +15,7 @@ def prepare() -> None:
     """Make the folder, its secrets and its database ready. Cheap when they already are."""
     secret_files = (settings.ECOLINK_TOKEN_FILE, settings.ECOLINK_SECRET_KEY_FILE)
     if not (all(map(_holds_secret, secret_files)) and database.is_current()):
-        from filelock import FileLock
-
-        settings.ECOLINK_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Two programs may start at once, such as two DSH hosts after an upgrade.
-        with FileLock(settings.ECOLINK_HOME / "setup.lock"):
+        with setup_lock():
             database.upgrade()
             for file in secret_files:
                 if not _holds_secret(file):
@@ -25,11 +23,22 @@ def prepare() -> None:
     settings.SECRET_KEY = settings.ECOLINK_SECRET_KEY_FILE.read_text("utf-8")
 
 
+@contextmanager
+def setup_lock() -> Iterator[None]:
+    """Two programs may start at once, such as two DSH hosts after an upgrade."""
+    from filelock import FileLock
+
+    settings.ECOLINK_HOME.mkdir(parents=True, exist_ok=True)
+    settings.ECOLINK_HOME.chmod(0o700)
+    with FileLock(settings.ECOLINK_HOME / "setup.lock"):
+        yield
+
+
 def write_private(file: Path, text: str) -> None:
     """Replace a file whole, readable by its owner alone."""
     draft = file.with_name(f"{file.name}.{os.getpid()}")
     draft.touch(mode=0o600)
-    draft.write_text(text, "utf-8")
+    draft.write_text(text, "utf-8", newline="\n")
     draft.replace(file)
 
 

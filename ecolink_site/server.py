@@ -1,15 +1,26 @@
-"""Running the service."""
+"""The listening socket, the server, and the chores that run beside it."""
 
 import errno
+import ipaddress
+import logging
 import os
 import socket
 import sys
 import threading
+import time
+from collections.abc import Callable
 
 import uvicorn
+from django.conf import settings
+from django.db import connection
 from django.utils.translation import gettext_lazy as _
 
 from memories.errors import Refusal
+
+LOOPBACK = "127.0.0.1"
+MAX_PORT = 65535
+
+logger = logging.getLogger(__name__)
 
 
 class PortUnavailable(Refusal):
@@ -19,10 +30,23 @@ class PortUnavailable(Refusal):
     )
 
 
+class HostNamesNeeded(Refusal):
+    template = _("To listen beyond this machine, name its host names in ECOLINK_ALLOWED_HOSTS.")
+
+
+def port_number(text: str) -> int:
+    if not 0 <= (port := int(text)) <= MAX_PORT:
+        raise ValueError(text)
+    return port
+
+
 def listen(host: str, port: int) -> socket.socket:
     """Take the port first: of two services that start at once, one stops here."""
+    address = ipaddress.ip_address(host)
+    if not address.is_loopback and not settings.ECOLINK_PUBLIC_HOSTS:
+        raise HostNamesNeeded
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=512)
     except OSError as error:
         # Windows reports a port that it has reserved as "access denied".
@@ -31,6 +55,12 @@ def listen(host: str, port: int) -> socket.socket:
         raise
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)  # noqa: S104
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def build() -> uvicorn.Server:
@@ -51,15 +81,35 @@ def build() -> uvicorn.Server:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=3,
     )
+    config.load()
     return uvicorn.Server(config)
 
 
-def stop_when_stdin_closes(server: uvicorn.Server) -> None:
-    """Tie the service's life to its parent's, even if that is killed."""
-
-    def wait() -> None:
-        while os.read(sys.stdin.fileno(), 4096):
-            pass
+def stop_after(server: uvicorn.Server, wait: Callable[[], None]) -> None:
+    def stop() -> None:
+        wait()
         server.should_exit = True
 
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=stop, daemon=True).start()
+
+
+def wait_for_end_of_input() -> None:
+    """Standard input closes with the parent process, even if that is killed."""
+    while os.read(sys.stdin.fileno(), 4096):
+        pass
+
+
+def repeat(chore: Callable[[], object], *, first_after: float, every: float) -> None:
+    """Run a chore in the background. One that fails, as on a full disk, is tried again later."""
+
+    def loop() -> None:
+        time.sleep(first_after)
+        while True:
+            try:
+                chore()
+            except Exception:
+                logger.exception("%s failed", chore.__name__)
+            connection.close()
+            time.sleep(every)
+
+    threading.Thread(target=loop, daemon=True).start()

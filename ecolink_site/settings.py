@@ -12,7 +12,7 @@ ECOLINK_VERSION = __version__
 ECOLINK_HOME = environment.home()
 ECOLINK_TOKEN_FILE = ECOLINK_HOME / "token"
 ECOLINK_SECRET_KEY_FILE = ECOLINK_HOME / "secret-key"
-ECOLINK_SERVICE_FILE = ECOLINK_HOME / "service.json"
+ECOLINK_DAILY_BACKUPS = environment.daily_backups()
 ECOLINK_PUBLIC_HOSTS = environment.public_hosts()
 ECOLINK_DEFAULT_PORT = 17521
 # Replaces the token file, for the private read-only service that the DSH plugin starts.

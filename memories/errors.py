@@ -80,3 +80,18 @@ class DiskFull(Refusal):
     code = "disk_full"
     status = 507
     template = _("The disk is full or cannot be written. Free some space, then try again.")
+
+
+class Damaged(Refusal):
+    code = "damaged"
+    status = 503
+    template = _(
+        "The database is damaged, and has been left as it is. Run “ecolink restore” to choose"
+        " a backup."
+    )
+
+
+class Unreachable(Refusal):
+    code = "database_unreachable"
+    status = 503
+    template = _("The database cannot be opened: %(reason)s")

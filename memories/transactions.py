@@ -3,22 +3,16 @@
 That makes "read, check, write" safe inside these blocks, and keeps the change feed in order.
 """
 
-import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import OperationalError, connection, transaction
+from django.db import DatabaseError, connection, transaction
 
-from memories.errors import Busy, DiskFull, ReadOnly, Refusal
+from memories.errors import ReadOnly
+from memories.storage import storage_refusal
 
 _POSTGRES_LOCK = 0xEC0117C
-_REFUSALS: dict[int | str, type[Refusal]] = {
-    sqlite3.SQLITE_BUSY: Busy,
-    sqlite3.SQLITE_FULL: DiskFull,
-    sqlite3.SQLITE_IOERR_WRITE: DiskFull,
-    "53100": DiskFull,  # PostgreSQL's disk_full
-}
 
 # SQLite's own waiting is a sleep and a retry, which starves threads; a lock queues them.
 _turn = threading.RLock()
@@ -35,10 +29,8 @@ def writing_records() -> Iterator[None]:
                 with connection.cursor() as cursor:
                     cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_POSTGRES_LOCK])
             yield
-    except OperationalError as error:
-        cause = error.__cause__
-        code = getattr(cause, "sqlite_errorcode", None) or getattr(cause, "sqlstate", "")
-        if refusal := _REFUSALS.get(code):
+    except DatabaseError as error:
+        if refusal := storage_refusal(error):
             raise refusal from error
         raise
 

@@ -10,11 +10,13 @@ from rest_framework.response import Response
 
 from memories.api.fields import describe_invalid
 from memories.errors import Refusal
+from memories.storage import storage_refusal
 
 _CODES = {400: "invalid", 401: "unauthorized", 403: "forbidden", 405: "method_not_allowed"}
 
 
 def handle(error: Exception, _context: dict[str, Any]) -> Response | None:
+    error = storage_refusal(error) or error
     if isinstance(error, Refusal):
         return Response({"error": error.as_json()}, error.status)
     if not isinstance(error, APIException):

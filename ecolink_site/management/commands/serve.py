@@ -1,16 +1,18 @@
-import threading
-import webbrowser
+import ipaddress
+import time
 from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import uvicorn
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import database, server
-from ecolink_site.access.sign_in import sign_in_path
+from ecolink_site import backups, database, running, server, sqlite_files
+from ecolink_site.management.signing_in import offer_sign_in
 from memories import transactions
 from memories.management.verb import Verb
 from memories.models import Entry
@@ -21,9 +23,21 @@ class Command(Verb):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--port", type=int, default=settings.ECOLINK_DEFAULT_PORT, help=_("0 picks a free one")
+            "--port",
+            type=server.port_number,
+            default=settings.ECOLINK_DEFAULT_PORT,
+            help=_("0 picks a free one"),
+        )
+        parser.add_argument(
+            "--host",
+            type=ipaddress.ip_address,
+            default=server.LOOPBACK,
+            help=_("the IP address to listen on"),
         )
         parser.add_argument("--no-open", action="store_true", help=_("do not open a browser"))
+        parser.add_argument(
+            "--quiet", action="store_true", help=_("make no sign-in link, for a service's log")
+        )
         parser.add_argument(
             "--read-only",
             action="store_true",
@@ -33,21 +47,49 @@ class Command(Verb):
     def opens_pool(self, options: dict[str, Any]) -> bool:
         return not options["read_only"]
 
-    def handle(self, *, port: int, no_open: bool, read_only: bool, **options: Any) -> None:
-        if read_only and not database.is_current():
-            raise CommandError(_("There is no pool to read there."))
-        listener = server.listen("127.0.0.1", port)
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        service = server.build()
-        self.say(_("Ecolink is running at %s") % url)
+    def handle(self, *, host: object, port: int, read_only: bool, **options: Any) -> None:
         if read_only:
-            transactions.read_only.set()
-            server.stop_when_stdin_closes(service)
-        else:
-            link = url + sign_in_path()
-            self.say(_("Sign in with this one-time link: %s") % link)
-            if not no_open:
-                threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-            if (Path.home() / ".dsh-memory").exists() and not Entry.objects.exists():
-                self.say(_("To bring in your dsh-ecolink memories: ecolink import ~/.dsh-memory"))
-        service.run([listener])
+            self.serve_read_only(port)
+            return
+        listener = server.listen(str(host), port)
+        web = self.build_while_checking_database()
+        service = running.Service(listener.getsockname()[1], server.url_of(listener))
+        with service.announced():
+            self.say(_("Ecolink is running at %s") % service.url)
+            if not options["quiet"]:
+                offer_sign_in(self, service.url, open_browser=not options["no_open"])
+                self.mention_import()
+            server.stop_after(web, lambda: self.wait_until_unwanted(service))
+            server.repeat(backups.take_daily_if_due, first_after=2, every=600)
+            web.run([listener])
+
+    def serve_read_only(self, port: int) -> None:
+        if not database.is_current():
+            raise CommandError(
+                _("There is no up-to-date pool to read. Run “ecolink serve” once to make it.")
+            )
+        if not settings.ECOLINK_TOKEN and not settings.ECOLINK_TOKEN_FILE.exists():
+            raise CommandError(_("There is no token file. Set ECOLINK_TOKEN."))
+        transactions.read_only.set()
+        listener, web = server.listen(server.LOOPBACK, port), server.build()
+        self.say(_("Ecolink is running at %s") % server.url_of(listener))
+        server.stop_after(web, server.wait_for_end_of_input)
+        web.run([listener])
+
+    def build_while_checking_database(self) -> uvicorn.Server:
+        """Both take a moment on a large pool, and SQLite works while Python imports."""
+        with ThreadPoolExecutor(1) as other_thread:
+            file = sqlite_files.pool_file()
+            check = other_thread.submit(sqlite_files.verify, file) if file else None
+            web = server.build()
+            if check:
+                check.result()
+        return web
+
+    def mention_import(self) -> None:
+        if (Path.home() / ".dsh-memory").exists() and not Entry.objects.exists():
+            self.say(_("To bring in your dsh-ecolink memories: ecolink import ~/.dsh-memory"))
+
+    def wait_until_unwanted(self, service: running.Service) -> None:
+        while service.is_wanted():
+            time.sleep(0.5)

@@ -1,0 +1,77 @@
+"""Starting the service at login.
+
+Each system runs the same small launcher from the data folder. It carries the ECOLINK_* variables,
+which a Windows task cannot set, and which may hold a password that a unit file should not.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from django.conf import settings
+
+from ecolink_site.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
+from ecolink_site.home import write_private
+
+_CODE_FOLDER = Path(__file__).resolve().parents[2]
+_LAUNCHER = """\
+# Written by "ecolink autostart on".
+import os
+import sys
+
+if sys.stderr is None:  # pythonw has no console
+    sys.stdout = sys.stderr = open({log!a}, "w", encoding="utf-8")
+os.environ.update({variables!a})
+sys.path[0] = {code!a}
+sys.argv[1:] = ["serve", "--quiet", "--port", "{port}"]
+
+from ecolink_site.cli import main
+
+main()
+"""
+
+
+def turn_on(port: int) -> None:
+    variables = {name: value for name, value in os.environ.items() if name.startswith("ECOLINK_")}
+    variables |= {
+        "ECOLINK_HOME": str(settings.ECOLINK_HOME),
+        "ECOLINK_LANGUAGE": settings.LANGUAGE_CODE,
+    }
+    log = str(settings.ECOLINK_HOME / "service.log")
+    script = _LAUNCHER.format(log=log, variables=variables, code=str(_CODE_FOLDER), port=port)
+    write_private(_launcher(), script)
+    try:
+        _login_item().register()
+    except BaseException:
+        _login_item().file.unlink(missing_ok=True)
+        _launcher().unlink()
+        raise
+
+
+def turn_off() -> None:
+    if is_on():
+        _login_item().unregister()
+    _launcher().unlink(missing_ok=True)
+
+
+def is_on() -> bool:
+    return _login_item().file.exists()
+
+
+def starts_this_installation() -> bool:
+    """False after a clone or its Python has moved."""
+    item = _login_item()
+    return (
+        _launcher().exists()
+        and ascii(str(_CODE_FOLDER)) in _launcher().read_text("utf-8")
+        and item.file.read_bytes() == item.definition()
+    )
+
+
+def _launcher() -> Path:
+    return settings.ECOLINK_HOME / "autostart.py"
+
+
+def _login_item() -> LoginItem:
+    system = {"win32": WindowsTask, "darwin": Launchd}.get(sys.platform, Systemd)
+    return system(Path(sys.executable), _launcher())

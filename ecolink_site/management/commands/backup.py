@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from ecolink_site import backups
+from memories.management.verb import Verb
+
+
+class Command(Verb):
+    help = gettext_lazy("Copy the database. Safe while Ecolink is running.")
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "path", nargs="?", type=Path, help=_("a file or folder; by default, the backup folder")
+        )
+
+    def handle(self, *, path: Path | None, **options: Any) -> None:
+        if path:
+            file = backups.take_elsewhere(path.expanduser())
+        else:
+            file = backups.take(backups.Reason.MANUAL)
+        self.say(_("Backed up to %s") % file)

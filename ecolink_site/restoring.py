@@ -1,0 +1,77 @@
+"""Putting a backup in the pool's place."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ecolink_site import backups, database, home, running, sqlite_files
+from ecolink_site.models import Device
+from memories.errors import Damaged, Refusal
+from memories.storage import storage_refusal
+
+
+class StillRunning(Refusal):
+    template = _("Ecolink is running. Run “ecolink stop” first.")
+
+
+class UnusableBackup(Refusal):
+    template = _("%(file)s is not a whole Ecolink backup. Nothing was changed.")
+
+
+def restore(backup: Path) -> Path | None:
+    """Return where the database that it replaces has been kept, if there was one."""
+    pool = backups.pool_file()
+    if running.services():
+        raise StillRunning
+    if not backup.is_file() or not _is_sound(backup) or _same_file(backup, pool):
+        raise UnusableBackup(file=backup)
+    database.refuse_newer(sqlite_files.migrations_in(backup))
+    revoked: list[str] = []
+    previous: Path | None
+    with home.setup_lock():
+        if pool.exists() and _is_sound(pool):
+            revoked = _revoked_secrets(pool)
+            previous = backups.take(backups.Reason.RESTORE)
+            # In place, since an MCP server or DSH's read-only service may have the file open.
+            sqlite_files.copy_into(backup, pool)
+        else:
+            previous = _set_aside(pool)
+            sqlite_files.copy_as(backup, pool)
+    home.prepare()
+    # Going back in time must not let in a device that has been shut out since.
+    Device.objects.filter(secret_digest__in=revoked).update(revoked_at=timezone.now())
+    return previous
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    return other.exists() and one.samefile(other)
+
+
+def _is_sound(file: Path) -> bool:
+    try:
+        sqlite_files.migrations_in(file)
+        sqlite_files.verify(file)
+    except Damaged:
+        return False
+    except sqlite3.Error as error:
+        if isinstance(storage_refusal(error), Damaged):
+            return False
+        raise
+    return True
+
+
+def _revoked_secrets(file: Path) -> list[str]:
+    with sqlite_files.opened(file) as pool:
+        query = "SELECT secret_digest FROM ecolink_site_device WHERE revoked_at IS NOT NULL"
+        return [digest for (digest,) in pool.execute(query)]
+
+
+def _set_aside(pool: Path) -> Path | None:
+    """Keep a damaged file: it may hold newer text that SQLite's `.recover` can salvage."""
+    existed, kept = pool.exists(), backups.new_path(backups.Reason.DAMAGE)
+    for file in sqlite_files.with_companions(pool):
+        shutil.move(file, kept.with_name(file.name.replace(pool.name, kept.name)))
+    return kept if existed else None

@@ -1,0 +1,64 @@
+"""Looking at and copying SQLite files directly: Django's connection would write to them."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import quote
+
+from django.db import connection
+
+from memories.errors import Damaged
+
+
+def pool_file() -> Path | None:
+    """The pool's own file, or None on PostgreSQL."""
+    return Path(connection.settings_dict["NAME"]) if connection.vendor == "sqlite" else None
+
+
+def opened(file: Path) -> closing[sqlite3.Connection]:
+    # "rw" never creates a file. Unlike "ro", it leaves no -wal and -shm files behind.
+    uri = f"file:{quote(str(file))}?mode=rw"
+    return closing(sqlite3.connect(uri, uri=True, timeout=60))
+
+
+def migrations_in(file: Path) -> set[tuple[str, str]]:
+    """Refuses a file that is not a pool, an empty one included."""
+    with opened(file) as database:
+        if not database.execute("PRAGMA table_info(memories_entry)").fetchall():
+            raise Damaged
+        return set(database.execute("SELECT app, name FROM django_migrations"))
+
+
+def verify(file: Path, *, thorough: bool = False) -> None:
+    """Read every page. `thorough` also compares each index with its table."""
+    check = "PRAGMA integrity_check(1)" if thorough else "PRAGMA quick_check(1)"
+    with opened(file) as database:
+        if database.execute(check).fetchall() != [("ok",)]:
+            raise Damaged
+
+
+def copy_into(source: Path, target: Path) -> None:
+    """SQLite's online backup: a consistent copy, even while others write to either file."""
+    with opened(source) as reader, opened(target) as writer:
+        reader.backup(writer)
+
+
+def copy_as(source: Path, target: Path) -> None:
+    """Write a checked, private, self-contained copy. `target` appears whole or not at all."""
+    draft = target.with_name(f"{target.name}.{os.getpid()}.draft")
+    try:
+        draft.touch(mode=0o600)
+        copy_into(source, draft)
+        with opened(draft) as database:
+            database.execute("PRAGMA journal_mode=DELETE")
+        verify(draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def with_companions(file: Path) -> list[Path]:
+    """A database file and its write-ahead files, as far as they exist."""
+    names = (file.name + suffix for suffix in ("", "-wal", "-shm"))
+    return [path for path in map(file.with_name, names) if path.exists()]
