@@ -1,0 +1,1 @@
+"""Compression: proposals to merge facts. Nothing changes until the user accepts one."""

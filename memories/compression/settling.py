@@ -1,0 +1,129 @@
+"""Accepting, rejecting and undoing merges."""
+
+from collections.abc import Collection
+
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memories.compression.facts import mergeable
+from memories.compression.proposals import DECLINED, merges_waiting
+from memories.errors import Conflict, Invalid, Missing, NameInUse
+from memories.models import Entry, Merge, MergeMember, Source
+from memories.queries.lookup import version_find
+from memories.services.entries import Provenance, entry_revise
+from memories.services.trash import entries_restore, entries_trash
+from memories.text import digest_of
+from memories.transactions import writing
+
+_BY_MERGE = Provenance(Source.MERGE)
+
+
+class Settled(Missing):
+    template = _("That proposal has been settled or withdrawn in the meantime.")
+
+
+class Outdated(Conflict):
+    code = "outdated"
+    template = _("A fact has changed since the merge was proposed. Look for duplicates again.")
+
+
+def is_current(merge: Merge) -> bool:
+    """Whether each member is as it was, and may still be merged."""
+    members = list(merge.members.values_list("entry_id", "version"))
+    now = mergeable().filter(id__in=[entry_id for entry_id, _version in members])
+    return set(now.values_list("id", "version")) == set(members)
+
+
+@writing()
+def merge_accept(
+    merge_id: int,
+    *,
+    content: str | None = None,
+    result_id: int | None = None,
+    leaving_out: Collection[int] = (),
+) -> None:
+    """Give one member the merged text and move the others to the trash.
+
+    The user may amend the text, choose the member that stays, and leave members out.
+    """
+    merge = _find(merge_id, Merge.Status.PROPOSED)
+    if not is_current(merge):
+        raise Outdated
+    left_out = list(merge.members.filter(entry__in=leaving_out))
+    merge.members.filter(entry__in=leaving_out).delete()
+    entries = Entry.objects.in_bulk(list(merge.members.values_list("entry_id", flat=True)))
+    result = entries.pop(result_id or merge.result_id, None)
+    if not result or not entries:
+        raise Invalid(_("Include the fact that stays and at least one other."))
+
+    merge.result, merge.content = result, merge.content if content is None else content
+    rewritten = digest_of(merge.content) != result.digest
+    entry_revise(result, _BY_MERGE, content=merge.content)
+    entries_trash(Entry.objects.filter(id__in=entries))
+    _settle(merge, Merge.Status.ACCEPTED)
+    changed = [*entries, result.id] if rewritten else list(entries)
+    overlapping = MergeMember.objects.filter(entry__in=changed).values_list("merge_id", flat=True)
+    merges_waiting().filter(id__in=list(overlapping)).delete()
+    if left_out:
+        _keep_apart(merge, left_out)
+
+
+def _keep_apart(accepted: Merge, left_out: list[MergeMember]) -> None:
+    """Leaving a fact out rejects its merge with the result."""
+    result = accepted.result
+    rejected = Merge(
+        method=accepted.method, cautions=accepted.cautions, content=accepted.content, result=result
+    )
+    _settle(rejected, Merge.Status.REJECTED)
+    rejected.members.create(entry=result, version=result.version, number=result.number)
+    for member in left_out:
+        rejected.members.create(
+            entry_id=member.entry_id, version=member.version, number=member.number
+        )
+
+
+@writing()
+def merge_reject(merge_id: int) -> None:
+    _settle(_find(merge_id, Merge.Status.PROPOSED), Merge.Status.REJECTED)
+
+
+@writing()
+def merge_reconsider(merge_id: int) -> None:
+    """Put a rejected or undone merge back among those that wait."""
+    merge = _find(merge_id, *DECLINED)
+    merge.status, merge.settled_at = Merge.Status.PROPOSED, None
+    merge.save()
+
+
+@writing()
+def merge_undo(merge_id: int) -> bool:
+    """Bring back the replaced facts. Return False if a later change to the result was kept."""
+    merge = _find(merge_id, Merge.Status.ACCEPTED)
+    replaced = list(merge.members.exclude(entry=F("merge__result")).values_list("entry", flat=True))
+    try:
+        entries_restore(Entry.objects.filter(id__in=replaced))
+    except NameInUse as taken:
+        raise NameInUse(
+            _("Another fact now has the name “%(key)s”. Rename it, then undo the merge."),
+            **taken.details,
+        ) from taken
+    result, stayed = merge.result, merge.members.filter(entry=merge.result)
+    untouched = result.digest == digest_of(merge.content) and not result.trashed_at
+    if untouched:
+        entry_revise(result, _BY_MERGE, content=version_find(result, stayed.get().number).content)
+        # The same text under a new number: without this, the merge would be proposed again.
+        stayed.update(version=result.version, number=result.number)
+    _settle(merge, Merge.Status.UNDONE)
+    return untouched
+
+
+def _find(merge_id: int, *statuses: str) -> Merge:
+    if merge := Merge.objects.filter(id=merge_id, status__in=statuses).first():
+        return merge
+    raise Settled
+
+
+def _settle(merge: Merge, status: str) -> None:
+    merge.status, merge.settled_at = status, timezone.now()
+    merge.save()
