@@ -1,0 +1,208 @@
+"""The files to import, wherever they are: on disk, in a ZIP archive or in an upload."""
+
+import json
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from ecolink_site.transfer.report import Report
+from memories.errors import Invalid, TooLarge
+from memories.text import UNSTORABLE, decode_file
+
+MAX_FILE_BYTES = 512 * 2**20
+MAX_TOTAL_BYTES = 2**30
+MAX_FILES = 100_000
+
+_UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+# RuntimeError is how zipfile asks for a password.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+
+class Unreadable(Invalid):
+    code = "unreadable_file"
+    template = gettext_lazy("“%(file)s” cannot be imported. %(reason)s")
+
+
+@dataclass(frozen=True)
+class File:
+    # Relative to what the user chose.
+    path: PurePosixPath
+    size: int
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    modified: datetime | None = None
+
+    def refusal(self, reason: str) -> Unreadable:
+        return Unreadable(file=str(self.path), reason=reason)
+
+    def start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(1024)
+
+
+class Loader:
+    """Reads files within the limits, counting the bytes that really arrive."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.bytes_left = MAX_TOTAL_BYTES
+
+    def text(self, file: File) -> str:
+        if file.size > MAX_FILE_BYTES:
+            raise _too_large(file)
+        limit = min(MAX_FILE_BYTES, self.bytes_left)
+        data = bytearray()
+        with file.open() as stream:
+            while chunk := stream.read(2**20):
+                data += chunk
+                if len(data) > limit:
+                    raise _too_large(file)
+        self.bytes_left -= len(data)
+        try:
+            return decode_file(bytes(data))
+        except Invalid as error:
+            raise file.refusal(str(error)) from error
+
+    def json(self, file: File) -> Any:
+        text = self.text(file)
+        try:
+            value = json.loads(text)
+            return self.storable(value, file) if _UNSTORABLE_ESCAPE.search(text) else value
+        except json.JSONDecodeError as error:
+            reason = _("It is damaged or cut short: the JSON breaks at line %(line)d.")
+            raise file.refusal(reason % {"line": error.lineno}) from error
+        except (RecursionError, ValueError) as error:
+            reason = _("Its JSON is nested too deeply, or holds an endless number.")
+            raise file.refusal(reason) from error
+
+    def storable(self, value: Any, file: File) -> Any:
+        """Replace what no database can hold, in a text or throughout a JSON value."""
+        replaced = 0
+
+        def mend(part: Any) -> Any:
+            nonlocal replaced
+            if isinstance(part, str):
+                part, count = UNSTORABLE.subn("\ufffd", part)
+                replaced += count
+            elif isinstance(part, list):
+                return [mend(item) for item in part]
+            elif isinstance(part, dict):
+                return {mend(name): mend(item) for name, item in part.items()}
+            return part
+
+        value = mend(value)
+        if replaced:
+            self.report.note(
+                _("%(file)s: NUL characters and lone surrogates replaced with U+FFFD: %(count)d."),
+                file=file.path,
+                count=replaced,
+            )
+        return value
+
+
+def _too_large(file: File) -> TooLarge:
+    return TooLarge(
+        _("“%(file)s” is too large: an import reads %(each)d MB a file and %(total)d MB in all."),
+        file=str(file.path),
+        each=MAX_FILE_BYTES // 2**20,
+        total=MAX_TOTAL_BYTES // 2**20,
+    )
+
+
+def files_at(path: Path) -> list[File]:
+    if path.is_dir():
+        return _listed(_on_disk(found, path) for found in _walk(path))
+    if not path.is_file():
+        raise Invalid(_("There is no file or folder at “%(path)s”."), path=str(path))
+    return [_on_disk(path, path.parent)]
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = [name for name in folders if not _is_hidden(name)]
+        paths = (Path(parent, name) for name in names if not _is_hidden(name))
+        yield from filter(Path.is_file, paths)
+
+
+def _on_disk(path: Path, root: Path) -> File:
+    status = path.stat()
+    # A name that is not valid in the system's encoding arrives with lone surrogates.
+    name = UNSTORABLE.sub("\ufffd", path.relative_to(root).as_posix())
+    modified = datetime.fromtimestamp(max(status.st_mtime, 0), UTC)
+    return File(PurePosixPath(name), status.st_size, partial(path.open, "rb"), modified)
+
+
+@contextmanager
+def unpacked(file: File) -> Iterator[list[File]]:
+    """The members of a ZIP archive. They are read in place, and never written anywhere."""
+    with file.open() as stream:
+        with _zip_errors(file):
+            archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
+        # Windows PowerShell writes backslashes.
+        named = ((member.filename.replace("\\", "/"), member) for member in archive.infolist())
+        members = _listed(
+            File(PurePosixPath(name), member.file_size, partial(_open_member, file, archive, member))
+            for name, member in named
+            if name and not name.endswith("/") and not name.startswith("__MACOSX/")
+        )
+        inside = _without_outer_folder(members)
+        yield [member for member in inside if not any(map(_is_hidden, member.path.parts))]
+
+
+@contextmanager
+def _open_member(
+    file: File, archive: zipfile.ZipFile, member: zipfile.ZipInfo
+) -> Iterator[IO[bytes]]:
+    with _zip_errors(file):
+        # Python unpacks the other methods without a bound on memory.
+        if member.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise NotImplementedError
+        with archive.open(member) as stream:
+            yield stream
+
+
+@contextmanager
+def _zip_errors(file: File) -> Iterator[None]:
+    try:
+        yield
+    except _ZIP_ERRORS as error:
+        raise file.refusal(
+            _(
+                "The archive is damaged, has a password, or uses a compression or file names that"
+                " Ecolink cannot read. Unpack it, then import the folder."
+            )
+        ) from error
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _listed(found: Iterable[File]) -> list[File]:
+    files = []
+    for file in found:
+        files.append(file)
+        if len(files) > MAX_FILES:
+            raise TooLarge(_("An import reads %(limit)d files at most."), limit=MAX_FILES)
+    return sorted(files, key=lambda file: file.path)
+
+
+def _without_outer_folder(files: list[File]) -> list[File]:
+    """Zipping a folder puts its name in front of every file."""
+    outer = {file.path.parts[0] if len(file.path.parts) > 1 else None for file in files}
+    if len(outer) != 1 or None in outer:
+        return files
+    return [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]
