@@ -154,7 +154,9 @@ def unpacked(file: File) -> Iterator[list[File]]:
         # Windows PowerShell writes backslashes.
         named = ((member.filename.replace("\\", "/"), member) for member in archive.infolist())
         members = _listed(
-            File(PurePosixPath(name), member.file_size, partial(_open_member, file, archive, member))
+            File(
+                PurePosixPath(name), member.file_size, partial(_open_member, file, archive, member)
+            )
             for name, member in named
             if name and not name.endswith("/") and not name.startswith("__MACOSX/")
         )
