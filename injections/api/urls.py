@@ -1,3 +1,20 @@
-from django.urls import URLPattern
+from django.urls import path, register_converter
+from django.urls.converters import PathConverter
 
-urlpatterns: list[URLPattern] = []
+from injections.api import conversations
+
+
+class AnyString(PathConverter):
+    regex = r"[\s\S]+"
+
+
+register_converter(AnyString, "any")
+
+urlpatterns = [
+    path("conversations/<any:conversation>/state", conversations.StateView.as_view()),
+    path("conversations/<any:conversation>/quote", conversations.QuoteView.as_view()),
+    path("conversations/<any:conversation>/snapshots", conversations.SnapshotsView.as_view()),
+    path(
+        "conversations/<any:conversation>/snapshots/<uuid:id>", conversations.SnapshotView.as_view()
+    ),
+]

@@ -1,0 +1,58 @@
+"""Who has called: conversations, and the DSH host."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from injections.models import DEFAULT_BUDGET, Conversation, Host
+from memories import changes
+from memories.models import Change
+from memories.text import MAX_NAME_CHARS, check_storable, digest_of
+from memories.transactions import writing_records
+
+# Noting every contact would make each model step wait for the disk, and for other writers.
+_CONTACT_PRECISION = timedelta(minutes=1)
+
+
+def conversation_find(handle: str) -> Conversation | None:
+    return next(iter(Conversation.objects.filter(digest=digest_of(check_storable(handle)))), None)
+
+
+def conversation_seen(handle: str, source: str, *, workspace: str = "") -> Conversation:
+    """The conversation with the client's id `handle`, created on first use."""
+    workspace = workspace[:MAX_NAME_CHARS]
+    known = conversation_find(handle)
+    if known and _is_recent(known.last_seen_at) and workspace in {"", known.workspace}:
+        return known
+    contact = {"last_seen_at": timezone.now(), **({"workspace": workspace} if workspace else {})}
+    with writing_records():
+        first = {"handle": handle, "source": source, "diff_position": changes.latest()}
+        return Conversation.objects.update_or_create(
+            digest=digest_of(handle), defaults=contact, create_defaults=contact | first
+        )[0]
+
+
+def announce(conversation: Conversation) -> None:
+    """Tell live views that what the conversation holds has changed. The caller is writing."""
+    changes.record(Change.Topic.SNAPSHOT, Change.Action.CHANGED, conversation.handle)
+
+
+def last_host() -> Host | None:
+    """When DSH last called, with its version and budget, or None if it never has."""
+    return next(iter(Host.objects.all()), None)
+
+
+def current_budget() -> int:
+    return host.budget if (host := last_host()) else DEFAULT_BUDGET
+
+
+def host_seen(*, version: str, budget: int) -> None:
+    host = last_host()
+    if host and (host.version, host.budget) == (version, budget) and _is_recent(host.last_seen_at):
+        return
+    with writing_records():
+        Host(id=1, version=version, budget=budget).save()
+
+
+def _is_recent(moment: datetime) -> bool:
+    return timezone.now() - moment < _CONTACT_PRECISION
