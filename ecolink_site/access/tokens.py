@@ -39,10 +39,15 @@ def is_local_token(token: str) -> bool:
     return bool(token) and secrets.compare_digest(token.encode(), local_token().encode())
 
 
-@writing()
 def device_add(name: str, kind: Device.Kind, secret: str) -> Device:
+    return device_admit(name, kind, secret_digest(secret))
+
+
+@writing()
+def device_admit(name: str, kind: Device.Kind, digest: str) -> Device:
+    """Let in the holder of the secret that has this digest."""
     device, _created = Device.objects.update_or_create(
-        secret_digest=secret_digest(secret),
+        secret_digest=digest,
         defaults={"name": required_name(name), "kind": kind, "revoked_at": None},
     )
     return device
@@ -54,7 +59,7 @@ def devices_revoke(devices: QuerySet[Device]) -> int:
 
 
 def device_with_secret(secret: str, kind: Device.Kind) -> Device | None:
-    return _admit(Device.objects.filter(kind=kind, secret_digest=secret_digest(secret)))
+    return _checked_in(Device.objects.filter(kind=kind, secret_digest=secret_digest(secret)))
 
 
 def short_token_for(extension: Device) -> str:
@@ -66,10 +71,10 @@ def extension_with_token(token: str) -> Device | None:
         device_id = signing.loads(token, salt=_SALT, max_age=SHORT_TOKEN_LIFE)
     except signing.BadSignature:
         return None
-    return _admit(Device.objects.filter(id=device_id))
+    return _checked_in(Device.objects.filter(id=device_id))
 
 
-def _admit(candidates: QuerySet[Device]) -> Device | None:
+def _checked_in(candidates: QuerySet[Device]) -> Device | None:
     device, now = candidates.filter(revoked_at=None).first(), timezone.now()
     if device and (not device.last_seen_at or now - device.last_seen_at > _CONTACT_PRECISION):
         # A full disk must not shut a reader out.

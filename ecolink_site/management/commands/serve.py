@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from ecolink_site import backups, database, running, server, sqlite_files
 from ecolink_site.management.signing_in import offer_sign_in
-from memories import transactions
+from memories import search, transactions
 from memories.management.verb import Verb
 from memories.models import Entry
 
@@ -61,6 +61,7 @@ class Command(Verb):
                 self.mention_import()
             server.stop_after(web, lambda: self.wait_until_unwanted(service))
             server.repeat(backups.take_daily_if_due, first_after=2, every=600)
+            search.index_in_background()
             web.run([listener])
 
     def serve_read_only(self, port: int) -> None:
