@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from injections.conversations import current_budget
 from injections.models import Conversation, Snapshot
+from injections.opening import plan_opening
 from memories.models import Entry
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, iso_time, row_of
@@ -42,6 +43,8 @@ class State(TypedDict):
     conversation: str
     budget: int
     opening: Literal["waiting", "chosen", "off", "none", "failed"]
+    # While the opening is waiting: what it would hold if the conversation began now.
+    upcoming: list[Row]
     snapshots: list[SnapshotRow]
     leftOut: LeftOutPage
 
@@ -53,18 +56,16 @@ def conversation_state(conversation: Conversation, *, offset: int = 0) -> State:
     # Of a snapshot that was injected again after compaction, only the newer one is shown.
     latest = {one.fingerprint: one for one in _with_entries(snapshots).order_by("id")}
     injected = snapshots.exclude(form=Snapshot.Form.PAGE).values("text__entry")
-    left_out = (
-        Entry.objects.live()
-        .filter(id__in=conversation.left_out.values("entry"))
-        .exclude(id__in=injected)
-        .select_related("pool")
-        .newest_first()
-    )
+    plan = plan_opening(budget) if conversation.opening == Conversation.Opening.WAITING else None
+    recorded = Entry.objects.live().filter(id__in=conversation.left_out.values("entry"))
+    left_out = (plan.left_out if plan else recorded).exclude(id__in=injected)
+    left_out = left_out.select_related("pool").newest_first()
     total, end = left_out.count(), offset + MAX_ROWS
     return {
         "conversation": conversation.handle,
         "budget": budget,
         "opening": cast("Literal['waiting']", conversation.opening),
+        "upcoming": [row_of(entry) for entry in plan.chosen] if plan else [],
         "snapshots": [snapshot_row(snapshot, budget) for snapshot in latest.values()],
         "leftOut": {
             "total": total,
