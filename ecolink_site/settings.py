@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from pathlib import Path
 
 import tzlocal
 
@@ -84,6 +85,8 @@ LOGIN_URL = "admin:login"
 
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
 LANGUAGE_CODE = environment.language()
+# One catalog for every app. Named here so that `makemessages` writes to it.
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
 TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
 
 STATIC_URL = "/static/"

@@ -16,7 +16,8 @@ def describe_row(row: Row) -> str:
         _("%(chars)d chars") % row,
     ]
     summary = " ".join(row["preview"].split()) + ("…" if row["partial"] else "")
-    return f"{row['ref']}  {row['key'] or _('(no name)')}  [{' · '.join(traits)}]\n    {summary}"
+    name = row["key"] or _("(no name)")
+    return f"{row['ref']}  {name}  [{' · '.join(traits)}]\n    {summary}"
 
 
 def describe_span(catalog: Catalog) -> str:

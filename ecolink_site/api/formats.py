@@ -1,6 +1,7 @@
 """The API speaks JSON in UTF-8, whatever a client's headers say."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
@@ -11,6 +12,14 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
+MAX_VALUES = 100_000
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+
+
+def _holds_too_many_values(data: bytes) -> bool:
+    """Each `{},` is three bytes to send and seventy to hold, so size alone does not cap memory."""
+    return data.count(b",") > MAX_VALUES and _STRING.sub(b"", data).count(b",") > MAX_VALUES
+
 
 class JSONParser(BaseParser):
     media_type = "application/json"
@@ -18,8 +27,11 @@ class JSONParser(BaseParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None
     ) -> Mapping[str, Any]:
+        data = stream.read()
+        if _holds_too_many_values(data):
+            raise ParseError(_("The body holds more than %d values.") % MAX_VALUES)
         try:
-            body = json.loads(stream.read().decode("utf-8-sig"))
+            body = json.loads(data.decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
             raise ParseError(_("The body is not valid JSON: %s") % error) from error
         if not isinstance(body, dict):

@@ -1,0 +1,66 @@
+"""No login session exists in a test, so these read what each system would be handed."""
+
+import plistlib
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from ecolink_site.autostart.systems import Launchd, Systemd, WindowsTask
+
+PYTHON = Path("/opt/林 & 100%/bin/python")
+SCRIPT = Path("/home/林 $HOME/autostart.py")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd runs on Linux")
+def test_a_systemd_unit_quotes_its_paths():
+    unit = Systemd(PYTHON, SCRIPT).definition().decode()
+
+    assert 'ExecStart="/opt/林 & 100%%/bin/python" "/home/林 $$HOME/autostart.py"\n' in unit
+
+
+def test_a_launchd_agent_runs_at_login():
+    agent = plistlib.loads(Launchd(PYTHON, SCRIPT).definition())
+
+    assert agent["ProgramArguments"] == [str(PYTHON), str(SCRIPT)]
+    assert agent["RunAtLoad"] is True
+
+
+def test_a_windows_task_has_no_console_and_no_time_limit():
+    task = ElementTree.fromstring(WindowsTask(PYTHON, SCRIPT).definition())
+
+    assert task.findtext(".//{*}Command") == f'"{PYTHON.with_name("pythonw.exe")}"'
+    assert task.findtext(".//{*}Arguments") == f'"{SCRIPT}"'
+    assert task.findtext(".//{*}ExecutionTimeLimit") == "PT0S"
+    assert task.find(".//{*}LogonTrigger") is not None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd runs on Linux")
+def test_on_enables_a_unit_that_starts_this_pool_and_off_removes_it(ecolink):
+    wanted = ecolink.user_home / ".config/systemd/user/default.target.wants/ecolink.service"
+    # Offline, the real systemctl edits the links itself instead of asking a running systemd.
+    ecolink.run("autostart", "on", "--port", 0, SYSTEMD_OFFLINE="1")
+    launcher = ecolink.home / "autostart.py"
+    assert str(launcher) in wanted.read_text("utf-8")
+
+    with subprocess.Popen([sys.executable, launcher], env={}, stdout=subprocess.PIPE) as service:
+        try:
+            assert b"is running" in service.stdout.readline()
+            assert "Stopped" in ecolink.run("stop").stdout
+            assert b"sign-in" not in service.stdout.read()
+        finally:
+            service.kill()
+
+    ecolink.run("autostart", "off", SYSTEMD_OFFLINE="1")
+    assert not wanted.is_symlink()
+    assert not launcher.exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd runs on Linux")
+def test_without_systemd_on_fails_and_leaves_nothing(ecolink, tmp_path):
+    result = ecolink.run("autostart", "on", check=False, PATH=str(tmp_path))
+
+    assert "systemctl" in result.stderr
+    assert not list(ecolink.user_home.rglob("ecolink.service"))

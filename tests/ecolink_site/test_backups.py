@@ -1,0 +1,140 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support.waiting import eventually
+
+
+def backups_of(ecolink, reason=""):
+    return sorted((ecolink.home / "backups").glob(f"*{reason}.sqlite3"))
+
+
+def names(ecolink):
+    return [row["key"] for row in ecolink.json("list")["items"]]
+
+
+def execute(file, sql):
+    with closing(sqlite3.connect(file)) as database, database:
+        return database.execute(sql).fetchall()
+
+
+@pytest.fixture
+def backup(ecolink):
+    ecolink.run("save", "Kept", stdin="正文\r\n".encode() * 5000)
+    ecolink.run("backup")
+    return backups_of(ecolink)[0]
+
+
+def test_restoring_goes_back_and_keeps_what_it_replaces(ecolink, backup):
+    ecolink.run("save", "Later", stdin=b"Text")
+    assert backup.name in ecolink.run("restore").stdout
+
+    ecolink.run("restore", backup.name)
+    assert names(ecolink) == ["Kept"]
+
+    ecolink.run("restore", backups_of(ecolink, "before-restore")[0])
+    assert names(ecolink) == ["Later", "Kept"]
+
+
+def test_a_backup_of_a_running_service_holds_its_latest_write(ecolink, tmp_path):
+    ecolink.serve().api.post("/entries", json={"content": "Just now"})
+    target = tmp_path / "备份 #1 100%.db"
+
+    ecolink.run("backup", target)
+
+    assert execute(target, "SELECT content FROM memories_version") == [("Just now",)]
+    assert "already exists" in ecolink.run("backup", target, check=False).stderr
+    assert "ecolink stop" in ecolink.run("restore", target, check=False).stderr
+
+
+def test_restoring_does_not_let_a_revoked_machine_back_in(ecolink):
+    ecolink.run("token", "add", "Lost laptop")
+    ecolink.run("backup")
+    ecolink.run("token", "revoke", "Lost laptop")
+
+    ecolink.run("restore", backups_of(ecolink)[0])
+
+    assert ecolink.run("token", "list").stdout == ""
+
+
+DAMAGE = {
+    "emptied": lambda data: b"",
+    "overwritten": lambda data: b"not a database" * 100,
+    "truncated": lambda data: data[: len(data) // 2],
+    "holed": lambda data: data[:-20_000] + b"\xa5" * 12_000 + data[-8_000:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_database_is_refused_untouched_and_can_be_restored(ecolink, backup, damage):
+    damaged = DAMAGE[damage](ecolink.database.read_bytes())
+    ecolink.database.write_bytes(damaged)
+
+    refused = ecolink.run("serve", "--no-open", "--port", 0, check=False)
+
+    assert refused.returncode == 1
+    assert "ecolink restore" in refused.stderr
+    assert ecolink.database.read_bytes() == damaged
+
+    ecolink.run("restore", backup)
+    assert names(ecolink) == ["Kept"]
+    assert [file.read_bytes() for file in backups_of(ecolink, "damaged")] == [damaged]
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_backup_is_not_restored(ecolink, backup, damage):
+    backup.write_bytes(DAMAGE[damage](backup.read_bytes()))
+
+    assert "not a whole" in ecolink.run("restore", backup, check=False).stderr
+    assert names(ecolink) == ["Kept"]
+
+
+def test_a_vanished_database_is_not_replaced_by_an_empty_one(ecolink, backup):
+    ecolink.database.unlink()
+
+    assert "ecolink restore" in ecolink.run("list", check=False).stderr
+    assert not ecolink.database.exists()
+
+    ecolink.run("restore", backup)
+    assert names(ecolink) == ["Kept"]
+
+
+def test_a_database_from_a_newer_release_is_refused(ecolink, backup):
+    execute(
+        ecolink.database,
+        "INSERT INTO django_migrations (app, name, applied) VALUES ('memories', '9999_x', '2030')",
+    )
+
+    assert "newer Ecolink" in ecolink.run("list", check=False).stderr
+
+    ecolink.run("restore", backup)
+    assert names(ecolink) == ["Kept"]
+
+
+def test_a_migration_is_preceded_by_a_backup(ecolink):
+    ecolink.run("save", "Kept", stdin=b"Text")
+    ecolink.run("migrate", "sessions", "zero")
+
+    assert names(ecolink) == ["Kept"]
+
+    (backup,) = backups_of(ecolink, "before-migration")
+    assert execute(backup, "SELECT key FROM memories_entry") == [("Kept",)]
+    assert execute(backup, "SELECT name FROM django_migrations WHERE app = 'sessions'") == []
+
+
+def test_the_service_takes_a_daily_backup_and_drops_only_the_oldest_daily_ones(ecolink, backup):
+    old = [
+        Path(shutil.copy(backup, backup.with_name(f"2020-01-0{day}-daily.sqlite3")))
+        for day in range(1, 9)
+    ]
+
+    ecolink.serve()
+    eventually(lambda: not old[1].exists())
+
+    *earlier, today = backups_of(ecolink, "daily")
+    assert earlier == old[2:]
+    assert execute(today, "SELECT key FROM memories_entry") == [("Kept",)]
+    assert backup.exists()

@@ -1,0 +1,169 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memories.models import UNDATED
+from memories.services.pools import pool_rename
+from memories.text import digest_of
+from tests.support.factories import make_artifact, make_fact
+
+awkward = st.sampled_from(["\r\n", "\r", "\n", " ", "\t", "\ufeff", "\u2028", "🐈", "e\u0301", "%"])
+any_text = st.lists(st.one_of(awkward, st.characters(codec="utf-8", min_codepoint=1))).map("".join)
+
+
+def read_whole(api, path, **query):
+    pages = [api.get(path, query).json()]
+    while (offset := pages[-1]["nextOffset"]) is not None:
+        later = {**query, "offset": offset, "version": pages[0]["version"]}
+        pages.append(api.get(path, later).json())
+    return "".join(page["content"] for page in pages)
+
+
+def refs(api, **query):
+    return [row["ref"] for row in api.get("/api/v1/entries", query).json()["items"]]
+
+
+@given(text=any_text, limit=st.integers(1, 5000), as_artifact=st.booleans())
+def test_any_accepted_text_comes_back_exactly_at_any_page_size(api, text, limit, as_artifact):
+    if as_artifact:
+        name = digest_of(text)
+        saved = api.post("/api/v1/artifacts", {"name": name, "content": text, "requestId": name})
+    else:
+        saved = api.post("/api/v1/entries", {"content": text})
+
+    if not text.strip():
+        assert saved.status_code == 400
+        return
+    assert saved.json()["chars"] == len(text)
+    assert read_whole(api, f"/api/v1/entries/{saved.json()['ref']}/content", limit=limit) == text
+
+
+def test_a_row_has_the_promised_fields(api):
+    pool_rename("chat-1", "图书角")
+    fact = make_fact("🐈" * 81, "pet", pool="chat-1", at=datetime(2026, 11, 2, 9, 40, tzinfo=UTC))
+
+    assert api.get("/api/v1/entries").json()["items"] == [
+        {
+            "id": str(fact.uuid),
+            "ref": fact.ref,
+            "key": "pet",
+            "pool": "图书角",
+            "poolId": "chat-1",
+            "kind": "fact",
+            "injectionPolicy": "manual",
+            "version": fact.version,
+            "timestamp": "2026-11-02T09:40:00.000Z",
+            "chars": 81,
+            "preview": "🐈" * 80,
+            "partial": True,
+            "pinned": False,
+            "archived": False,
+        }
+    ]
+    assert len(fact.ref) <= 16
+    assert len(fact.version) <= 12
+
+
+def test_a_catalog_page_has_ten_rows_and_twenty_at_most(api):
+    newest_first = [make_fact(f"Fact {number}").ref for number in range(25)][::-1]
+
+    assert refs(api) == newest_first[:10]
+    assert refs(api, limit=10**30) == newest_first[:20]
+    last = api.get("/api/v1/entries", {"offset": 20}).json()
+    assert (last["total"], len(last["items"]), last["nextOffset"]) == (25, 5, None)
+    assert refs(api, offset=10**30) == []
+
+
+def test_undated_entries_come_last_and_show_no_time(api):
+    dated, undated = make_fact("Dated"), make_fact("Undated", at=UNDATED)
+
+    rows = api.get("/api/v1/entries").json()["items"]
+
+    assert [row["ref"] for row in rows] == [dated.ref, undated.ref]
+    assert rows[1]["timestamp"] is None
+
+
+def test_a_catalog_that_changes_between_pages_asks_for_a_refresh(api):
+    make_fact("One")
+    revision = api.get("/api/v1/entries").json()["revision"]
+    assert api.get("/api/v1/entries", {"revision": revision}).status_code == 200
+
+    make_fact("Two")
+    reply = api.get("/api/v1/entries", {"offset": 1, "revision": revision})
+
+    assert (reply.status_code, reply.json()["error"]["code"]) == (409, "stale_revision")
+
+
+def test_filters_narrow_the_catalog(api):
+    pool_rename("chat-1", "图书角")
+    local = make_fact("Local", "city", pool="chat-1")
+    universal = make_fact("Everywhere", "name", universal=True)
+    artifact = make_artifact()
+
+    assert refs(api, pool="chat-1") == refs(api, pool="图书角") == [local.ref]
+    assert refs(api, key="city") == [local.ref]
+    assert refs(api, kind="artifact") == [artifact.ref]
+    assert refs(api, injectionPolicy="universal", pool="shared") == [universal.ref]
+    assert refs(api, pool="no such pool") == []
+
+
+def test_a_body_page_has_2000_code_points_and_4000_at_most(api):
+    path = f"/api/v1/entries/{make_artifact(content='🐈' * 9000).ref}/content"
+
+    assert api.get(path).json()["nextOffset"] == 2000
+    assert api.get(path, {"limit": 9000}).json()["content"] == "🐈" * 4000
+    assert api.get(path, {"offset": 9001}).status_code == 400
+
+
+def test_pages_of_two_versions_are_never_mixed(api):
+    old = make_fact("a" * 3000, "long")
+    new = make_fact("b" * 3000, "long")
+
+    reply = api.get(f"/api/v1/entries/{old.ref}/content", {"offset": 2000, "version": old.version})
+
+    assert reply.status_code == 409
+    assert reply.json()["error"]["version"] == new.version
+
+
+def test_earlier_versions_are_listed_and_readable(api):
+    make_fact("第一稿\r\n", "draft")
+    path = f"/api/v1/entries/{make_fact('Second', 'draft').ref}/versions"
+
+    listed = api.get(path).json()["items"]
+
+    assert [(item["number"], item["chars"]) for item in listed] == [(1, 5), (2, 6)]
+    assert read_whole(api, f"{path}/1/content", limit=2) == "第一稿\r\n"
+    assert api.get(f"{path}/3/content").status_code == 404
+    assert api.get(f"{path}/{10**30}/content").status_code == 404
+
+
+@pytest.mark.parametrize("handle", ["ref", "uuid", "key"])
+def test_an_entry_is_found_by_ref_id_or_whole_name(api, handle):
+    artifact = make_artifact("图书角 系统方案")
+
+    page = api.get(f"/api/v1/entries/{getattr(artifact, handle)}/content").json()
+
+    assert page["ref"] == artifact.ref
+
+
+def test_a_shared_name_gives_candidates_and_no_body(api):
+    twins = {make_fact("Xiamen", "city").ref, make_fact("Hangzhou", "city", pool="trip").ref}
+
+    error = api.get("/api/v1/entries/city/content").json()["error"]
+
+    assert error["code"] == "ambiguous"
+    assert {row["ref"] for row in error["items"]} == twins
+    assert api.get("/api/v1/entries/cit/content").status_code == 404
+
+
+def test_status_counts_entries_outside_the_trash(api):
+    make_fact("Archived", archived=True)
+    gone = make_fact("Gone")
+    assert api.delete(f"/api/v1/entries/{gone.ref}?version={gone.version}").status_code == 204
+
+    status = api.get("/api/v1/status").json()
+
+    assert (status["entries"], status["readOnly"]) == (1, False)
+    assert api.get(f"/api/v1/entries/{gone.ref}/content").status_code == 404

@@ -1,0 +1,191 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.db import IntegrityError, connection, transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memories.errors import Invalid, NameInUse, ReadOnly, StaleVersion, TooLarge
+from memories.models import Entry, Policy, Source
+from memories.services.entries import entry_restore_version, entry_update, fact_write
+from memories.services.pools import pool_choose, pool_rename
+from memories.services.trash import entry_trash
+from memories.text import MAX_CONTENT_BYTES
+from tests.support.factories import BY_USER, make_artifact, make_fact, only, text_of
+
+pytestmark = pytest.mark.django_db
+
+
+def texts_of(entry):
+    return list(entry.versions.order_by("number").values_list("content", flat=True))
+
+
+def test_a_new_fact_is_manual():
+    assert make_fact().policy == Policy.MANUAL
+
+
+def test_writing_a_key_again_makes_a_version():
+    first = make_fact("Lives in Xiamen", "city")
+    second = make_fact("Lives in Hangzhou", "city")
+
+    assert (second.ref, second.uuid) == (first.ref, first.uuid)
+    assert second.version != first.version
+    assert texts_of(second) == ["Lives in Xiamen", "Lives in Hangzhou"]
+
+
+def test_writing_the_same_text_again_changes_nothing():
+    first = make_fact("Lives in Xiamen", "city")
+
+    assert make_fact("Lives in Xiamen", "city").version == first.version
+    assert texts_of(first) == ["Lives in Xiamen"]
+
+
+def test_equal_text_under_two_keys_or_in_two_pools_is_separate_facts():
+    make_fact("PostgreSQL 16", "db_staging")
+    make_fact("PostgreSQL 16", "db_prod")
+    make_fact("PostgreSQL 16", "db_prod", pool="other")
+    make_fact("PostgreSQL 16")
+    make_fact("PostgreSQL 16", pool="other")
+
+    assert Entry.objects.count() == 5
+
+
+def test_repeating_a_nameless_fact_returns_it_unless_it_is_in_the_trash():
+    first = make_fact("Likes tea")
+    assert make_fact("Likes tea").ref == first.ref
+
+    entry_trash(first.ref, first.version)
+    assert make_fact("Likes tea").ref != first.ref
+
+
+def test_a_fact_and_an_artifact_may_share_a_name():
+    artifact, fact = make_artifact("plan", "Long"), make_fact("Short", "plan")
+
+    assert (text_of(artifact), text_of(fact)) == ("Long", "Short")
+
+
+@pytest.mark.parametrize(
+    "change", [{"content": "New"}, {"key": "new"}, {"key": ""}, {"policy": Policy.UNIVERSAL}]
+)
+def test_each_change_needs_the_current_version_and_makes_another(change):
+    fact = make_fact("Old", "old")
+    changed = entry_update(fact.ref, fact.version, BY_USER, **change)
+
+    with pytest.raises(StaleVersion) as refused:
+        entry_update(fact.ref, fact.version, BY_USER, content="Late")
+
+    assert refused.value.details == {"ref": fact.ref, "version": changed.version}
+    assert "Late" not in texts_of(fact)
+
+
+def test_a_classification_change_is_recorded_with_its_source():
+    fact = make_fact()
+    changed = entry_update(fact.ref, fact.version, BY_USER, policy=Policy.UNIVERSAL)
+    entry_update(fact.ref, changed.version, BY_USER, policy=Policy.UNIVERSAL)
+
+    assert list(fact.classifications.values_list("policy", "source")) == [
+        (Policy.UNIVERSAL, Source.ADMIN)
+    ]
+
+
+def test_a_refused_change_leaves_no_part_behind():
+    fact = make_fact("Old", "mine")
+
+    with pytest.raises(Invalid):
+        entry_update(fact.ref, fact.version, BY_USER, key="new", content="New", policy="sometimes")
+
+    assert (only(fact).get().key, texts_of(fact)) == ("mine", ["Old"])
+
+
+def test_a_rename_cannot_take_a_name_in_use():
+    holder, fact = make_fact("One", "taken"), make_fact("Two", "mine")
+
+    with pytest.raises(NameInUse) as refused:
+        entry_update(fact.ref, fact.version, BY_USER, key=" taken ")
+
+    assert refused.value.details["ref"] == holder.ref
+
+
+def test_the_database_itself_refuses_two_live_entries_of_one_name():
+    make_fact("One", "taken")
+
+    with pytest.raises(IntegrityError), transaction.atomic():
+        only(make_fact("Two", "mine")).update(key="taken")
+
+
+def test_restoring_a_version_adds_to_the_history():
+    make_fact("One", "count")
+    fact = make_fact("Two", "count")
+
+    entry_restore_version(fact.ref, fact.version, 1, BY_USER)
+
+    assert texts_of(fact) == ["One", "Two", "One"]
+
+
+@pytest.mark.parametrize(("text", "position"), [("ab\x00", 2), ("🐈\ud83d", 1), ("\udc00", 0)])
+def test_nul_and_lone_surrogates_are_refused_by_position(text, position):
+    with pytest.raises(Invalid) as refused:
+        fact_write(text, BY_USER)
+
+    assert refused.value.details["position"] == position
+
+
+def test_the_size_limit_counts_bytes():
+    largest = "字" * (MAX_CONTENT_BYTES // 3)
+    assert text_of(make_fact(largest)) == largest
+
+    with pytest.raises(TooLarge):
+        make_fact(largest + "x")
+
+
+@pytest.mark.parametrize("key", ["two\nlines", "x" * 201, "\x1b[31m"])
+def test_a_name_is_one_short_line(key):
+    with pytest.raises(Invalid):
+        make_fact("Text", key)
+
+
+def test_a_pool_is_chosen_by_id_or_by_a_name_that_only_it_has():
+    pool_rename("chat-1", "图书角")
+    assert pool_choose("图书角") == pool_choose("chat-1") == "chat-1"
+    assert pool_choose("共享池") == "shared"
+
+    pool_rename("chat-2", "图书角")
+    with pytest.raises(Invalid):
+        pool_choose("图书角")
+
+
+def test_a_read_only_service_refuses_to_write(read_only):
+    read_only()
+
+    with pytest.raises(ReadOnly):
+        make_fact()
+
+
+changes = st.one_of(
+    st.fixed_dictionaries({"content": st.uuids().map(str)}),
+    st.fixed_dictionaries({"key": st.uuids().map(str)}),
+    st.just({"policy": Policy.UNIVERSAL}),
+)
+
+
+@pytest.mark.django_db(transaction=True)
+@settings(max_examples=20)
+@given(st.lists(changes, min_size=2, max_size=4))
+def test_of_writers_holding_one_version_exactly_one_wins(rivals):
+    Entry.objects.all().delete()
+    fact, start = make_fact("Original", "contested"), Barrier(len(rivals))
+
+    def attempt(change):
+        start.wait()
+        try:
+            return entry_update(fact.ref, fact.version, BY_USER, **change).version
+        except StaleVersion:
+            return None
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(rivals)) as threads:
+        winners = list(filter(None, threads.map(attempt, rivals)))
+
+    assert winners == [only(fact).get().version]
