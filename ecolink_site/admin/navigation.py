@@ -1,0 +1,44 @@
+"""The sidebar."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import gettext as _
+
+from memories.models import Merge
+from memories.queries.suggestions import suggestions_waiting
+
+
+def sidebar(_request: HttpRequest) -> list[dict[str, Any]]:
+    waiting = suggestions_waiting().count()
+    proposed = Merge.objects.filter(status=Merge.Status.PROPOSED).count()
+    groups = {
+        "": [
+            _item(_("Home"), "home", "index"),
+            _item(_("Memories"), "notes", "memories_entry_changelist"),
+            _item(_("Pools"), "folder", "memories_pool_changelist"),
+            _item(_("Conversations"), "forum", "injections_conversation_changelist"),
+        ],
+        _("Tidy up"): [
+            _item(_("Review inbox"), "inbox", "memories_suggestion_changelist", waiting),
+            _item(_("Compression"), "compress", "memories_merge_changelist", proposed),
+            _item(_("Trash"), "delete", "trash"),
+        ],
+        _("Set up"): [
+            _item(_("Import"), "upload", "import"),
+            _item(_("Export"), "download", "export"),
+            _item(_("Browser extension"), "extension", "extension_setup"),
+            _item(_("Connections"), "cable", "ecolink_site_device_changelist"),
+            _item(_("Settings"), "settings", "memories_preferences_changelist"),
+        ],
+    }
+    return [{"title": title, "items": items} for title, items in groups.items()]
+
+
+def _item(title: str, icon: str, page: str, count: int = 0) -> dict[str, Any]:
+    try:
+        link = reverse(f"admin:{page}")
+    except NoReverseMatch:
+        link = "#"
+    return {"title": title, "icon": icon, "link": link, "badge": count, "badge_variant": "primary"}

@@ -1,0 +1,5 @@
+"""The admin's pages for memories. They read with the ORM, and write only through the services."""
+
+from memories.admin import entries
+
+__all__ = ["entries"]

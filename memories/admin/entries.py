@@ -1,0 +1,92 @@
+"""The list of memories."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.views.main import ORDER_VAR
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from memories import search
+from memories.admin import cells, filters
+from memories.admin.base import BY_OWNER, ServiceAdmin, go_back
+from memories.models import Entry, Policy
+from memories.models.entries import EntryQuerySet
+from memories.services.entries import entry_update
+
+
+class EntryList(ServiceAdmin):
+    """What the list of memories shares with the trash."""
+
+    list_display_links = None
+    list_select_related = ("pool",)
+    search_fields = ("key",)
+    search_help_text = _("Search names and text")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: EntryQuerySet, search_term: str
+    ) -> tuple[EntryQuerySet, bool]:
+        if not search_term.strip():
+            return queryset, False
+        found = search.ranked(queryset, search_term)
+        if request.GET.get(ORDER_VAR):
+            found = found.order_by(*queryset.query.order_by)
+        return found, False
+
+    @admin.display(description=_("Memory"))
+    def summary(self, entry: Entry) -> str:
+        return cells.summary(entry)
+
+    @admin.display(description=_("Pool"))
+    def pool_link(self, entry: Entry) -> str:
+        return cells.pool_link(entry.pool)
+
+
+@admin.register(Entry)
+class EntryAdmin(EntryList):
+    change_list_template = "admin/memories/entry/change_list.html"
+    list_display = ("summary", "pool_link", "classification", "length", "updated", "used")
+    list_filter = (filters.PoolMenu, filters.KindMenu, filters.PolicyMenu, filters.StateMenu)
+    ordering = ("-timestamp", "-id")
+    icon = "notes"
+    when_empty = _("No memories yet")
+
+    def get_queryset(self, request: HttpRequest) -> EntryQuerySet:
+        return Entry.objects.live()
+
+    def get_urls(self) -> list[Any]:
+        view = self.admin_site.admin_view(require_POST(self.classify_view))
+        own: URLPattern = path("<slug:ref>/classify/<slug:policy>/", view, name="memories_entry_classify")
+        return [own, *super().get_urls()]
+
+    def classify_view(self, request: HttpRequest, ref: str, policy: str) -> HttpResponse:
+        entry_update(ref, request.POST.get("version", ""), BY_OWNER, policy=policy)
+        return go_back(request)
+
+    @admin.display(description=_("Classification"), ordering="policy")
+    def classification(self, entry: Entry) -> str:
+        universal = entry.policy == Policy.UNIVERSAL
+        other = Policy.MANUAL if universal else Policy.UNIVERSAL
+        return format_html(
+            '<button formaction="{}" name="version" value="{}" class="eco-toggle {}" title="{}">{}</button>',
+            reverse("admin:memories_entry_classify", args=[entry.ref, other.value]),
+            entry.version,
+            entry.policy,
+            _("Make manual") if universal else _("Make universal"),
+            Policy(entry.policy).label,
+        )
+
+    @admin.display(description=_("Length"), ordering="chars")
+    def length(self, entry: Entry) -> str:
+        return f"{entry.chars:,}"
+
+    @admin.display(description=_("Updated"), ordering="timestamp")
+    def updated(self, entry: Entry) -> str:
+        return cells.moment(entry.timestamp)
+
+    @admin.display(description=_("Last used"), ordering="last_used_at")
+    def used(self, entry: Entry) -> str:
+        return cells.moment(entry.last_used_at)

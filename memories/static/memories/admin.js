@@ -1,0 +1,30 @@
+// Small comforts. Every page works without them.
+
+const SCROLL = "ecolink-scroll";
+
+// A filter applies as soon as it is chosen.
+document.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLSelectElement && target.closest(".eco-toolbar")) {
+    target.form?.requestSubmit();
+  }
+});
+
+// A button in a row reloads the list, which should come back where it was.
+document.addEventListener("submit", ({ submitter }) => {
+  if (submitter?.closest("tr")) sessionStorage.setItem(SCROLL, String(window.scrollY));
+});
+
+window.addEventListener("load", () => {
+  const top = Number(sessionStorage.getItem(SCROLL));
+  sessionStorage.removeItem(SCROLL);
+  if (top && !document.querySelector(".errornote")) window.scrollTo({ top });
+});
+
+document.addEventListener("keydown", (event) => {
+  const search = document.getElementById("searchbar");
+  const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
+  if (event.key === "/" && search && !typing) {
+    event.preventDefault();
+    search.focus();
+  }
+});
