@@ -17,7 +17,9 @@ UNFOLD: dict[str, Any] = {
     "SITE_TITLE": "Ecolink",
     "SITE_HEADER": "Ecolink",
     "SITE_ICON": _static("ecolink/icon.svg"),
-    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": _static("ecolink/icon.svg")}],
+    "SITE_FAVICONS": [
+        {"rel": "icon", "type": "image/svg+xml", "href": _static("ecolink/icon.svg")}
+    ],
     "SHOW_HISTORY": False,
     "STYLES": [_static("memories/admin.css"), _static("memories/texts.css")],
     "SCRIPTS": [_static("memories/admin.js")],

@@ -1,5 +1,5 @@
 """The admin's pages for memories. They read with the ORM, and write only through the services."""
 
-from memories.admin import entries
+from memories.admin import entries, merges
 
-__all__ = ["entries"]
+__all__ = ["entries", "merges"]

@@ -84,7 +84,9 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
     def page(self, request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
         request.current_app = self.admin_site.name
         shared = {"opts": self.opts, "preserved_filters": self.get_preserved_filters(request)}
-        return TemplateResponse(request, template, self.admin_site.each_context(request) | shared | context)
+        return TemplateResponse(
+            request, template, self.admin_site.each_context(request) | shared | context
+        )
 
     def confirmation(
         self,
@@ -95,7 +97,9 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
     ) -> TemplateResponse:
         """Ask before an action runs. The page needs a `title` and a `question`."""
         back = back_url(request)
-        posted = [(name, value) for name in _SELECTION_FIELDS for value in request.POST.getlist(name)]
+        posted = [
+            (name, value) for name in _SELECTION_FIELDS for value in request.POST.getlist(name)
+        ]
         return self.page(
             request,
             template,

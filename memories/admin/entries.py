@@ -59,7 +59,9 @@ class EntryAdmin(EntryList):
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(require_POST(self.classify_view))
-        own: URLPattern = path("<slug:ref>/classify/<slug:policy>/", view, name="memories_entry_classify")
+        own: URLPattern = path(
+            "<slug:ref>/classify/<slug:policy>/", view, name="memories_entry_classify"
+        )
         return [own, *super().get_urls()]
 
     def classify_view(self, request: HttpRequest, ref: str, policy: str) -> HttpResponse:
@@ -71,7 +73,8 @@ class EntryAdmin(EntryList):
         universal = entry.policy == Policy.UNIVERSAL
         other = Policy.MANUAL if universal else Policy.UNIVERSAL
         return format_html(
-            '<button formaction="{}" name="version" value="{}" class="eco-toggle {}" title="{}">{}</button>',
+            '<button formaction="{}" name="version" value="{}" class="eco-toggle {}" title="{}">'
+            "{}</button>",
             reverse("admin:memories_entry_classify", args=[entry.ref, other.value]),
             entry.version,
             entry.policy,
