@@ -2,19 +2,19 @@
 
 import argparse
 
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext, gettext_lazy
 
 PHRASES = (
-    gettext_noop("usage: "),
-    gettext_noop("positional arguments"),
-    gettext_noop("options"),
-    gettext_noop("show this help message and exit"),
-    gettext_noop("the following arguments are required: %s"),
-    gettext_noop("unrecognized arguments: %s"),
-    gettext_noop("expected one argument"),
-    gettext_noop("invalid %(type)s value: %(value)r"),
-    gettext_noop("invalid choice: %(value)r (choose from %(choices)s)"),
-    gettext_noop("argument %(argument_name)s: %(message)s"),
+    gettext_lazy("usage: "),
+    gettext_lazy("positional arguments"),
+    gettext_lazy("options"),
+    gettext_lazy("show this help message and exit"),
+    gettext_lazy("the following arguments are required: %s"),
+    gettext_lazy("unrecognized arguments: %s"),
+    gettext_lazy("expected one argument"),
+    gettext_lazy("invalid %(type)s value: %(value)r"),
+    gettext_lazy("invalid choice: %(value)r (choose from %(choices)s)"),
+    gettext_lazy("argument %(argument_name)s: %(message)s"),
 )
 
 
