@@ -1,0 +1,89 @@
+"""`manage.py` on a Python that has nothing installed, with pip pointed at a folder of wheels."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+import zipfile
+
+import pytest
+
+from tests.support.installation import ROOT
+
+REQUIREMENTS = "runtime-part==1.0\n\n# Test tools\npytest==1.0\n"
+
+
+def write_wheel(folder, name, source):
+    with zipfile.ZipFile(folder / f"{name}-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{name}.py", source)
+        info = f"{name}-1.0.dist-info"
+        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr(f"{info}/RECORD", "")
+
+
+class Clone:
+    """The real manage.py, over a project small enough to install without a network."""
+
+    def __init__(self, folder):
+        self.root, self.wheels = folder / "我的 clone", folder / "wheels"
+        (self.root / "ecolink_site").mkdir(parents=True)
+        self.wheels.mkdir()
+        shutil.copy(ROOT / "manage.py", self.root)
+        (self.root / "requirements.txt").write_text(REQUIREMENTS)
+        (self.root / "ecolink_site" / "cli.py").write_text(
+            "import sys, runtime_part\ndef main(): print(*sys.argv[1:])"
+        )
+        write_wheel(self.wheels, "runtime_part", "")
+        write_wheel(self.wheels, "pytest", "print('tests ran')")
+        venv.create(folder / "bare")
+        self.python = shutil.which("python", path=self.scripts(folder / "bare"))
+
+    @staticmethod
+    def scripts(environment):
+        return environment / ("Scripts" if sys.platform == "win32" else "bin")
+
+    def manage(self, *arguments, wheels=True):
+        pip = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": self.wheels.as_uri() if wheels else ""}
+        return subprocess.run(
+            [self.python, self.root / "manage.py", *arguments],
+            env=os.environ | pip | {"PYTHONUTF8": "1"},
+            capture_output=True,
+            encoding="utf-8",
+        )
+
+
+@pytest.fixture
+def clone(tmp_path):
+    return Clone(tmp_path)
+
+
+def test_it_installs_once_and_adds_test_tools_only_for_testing(clone):
+    first = clone.manage("list", "two words")
+    assert (first.stdout, first.returncode) == ("list two words\n", 0)
+    assert "Installing" in first.stderr
+    assert not list(clone.root.rglob("pytest.py"))
+
+    assert clone.manage("test").stdout == "tests ran\n"
+    assert clone.manage("list", wheels=False).stderr == ""
+    assert clone.manage("test", wheels=False).stderr == ""
+
+
+def test_a_failed_install_says_how_to_use_a_mirror_and_the_next_run_recovers(clone):
+    failed = clone.manage("list", wheels=False)
+    assert failed.returncode == 1
+    assert "index-url" in failed.stderr
+
+    # As an interruption can leave it.
+    shutil.rmtree(next(clone.root.glob(".venv/**/site-packages/pip")))
+
+    assert clone.manage("list").stdout == "list\n"
+
+
+def test_it_leaves_alone_a_python_that_has_the_packages(clone):
+    site_packages = next(clone.root.parent.glob("bare/**/site-packages"))
+    shutil.unpack_archive(next(clone.wheels.glob("runtime_part*")), site_packages, "zip")
+
+    assert clone.manage("list", wheels=False).stdout == "list\n"
+    assert not (clone.root / ".venv").exists()
