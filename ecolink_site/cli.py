@@ -56,7 +56,9 @@ def _dispatch(name: str = "help", *arguments: str) -> None:
     command = load_command_class(get_commands()[name], name)
     if not isinstance(command, Verb):
         return execute_from_command_line(sys.argv)
-    options = vars(command.create_parser("ecolink", name).parse_args(arguments))
+    parser = command.create_parser("ecolink", name)
+    parser.called_from_command_line = True
+    options = vars(parser.parse_args(arguments))
     if command.opens_pool(options):
         from ecolink_site import home
 
