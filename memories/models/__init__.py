@@ -4,6 +4,7 @@ from memories.models.entries import UNDATED, Classification, Entry, Version
 from memories.models.harvest import HarvestedMessage, Preferences, Suggestion, Tombstone
 from memories.models.merges import Merge, MergeMember
 from memories.models.pools import SHARED, Pool
+from memories.models.search import IndexPosition
 
 __all__ = [
     "SHARED",
@@ -13,6 +14,7 @@ __all__ = [
     "Entry",
     "HarvestedMessage",
     "Importance",
+    "IndexPosition",
     "Kind",
     "Merge",
     "MergeMember",

@@ -3,7 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories.models.entries import Entry
-from memories.text import MAX_NAME_CHARS, PREVIEW_CHARS
+from memories.text import PREVIEW_CHARS
 
 
 class Merge(models.Model):
@@ -24,19 +24,20 @@ class Merge(models.Model):
         _("status"), max_length=8, choices=Status, default=Status.PROPOSED, db_index=True
     )
     method = models.CharField(_("found by"), max_length=7, choices=Method)
-    key = models.CharField(_("name"), max_length=MAX_NAME_CHARS, blank=True)
     content = models.TextField(_("text"))
     timestamp = models.DateTimeField(_("proposed"), default=timezone.now)
-    # The fact that accepting left, and its version then: undoing must not discard a later edit.
-    result = models.ForeignKey(Entry, models.CASCADE, null=True, blank=True, related_name="+")
-    result_version = models.CharField(max_length=12, blank=True)
+    settled_at = models.DateTimeField(null=True, blank=True)
+    # The member that stays, under its own name and in its own pool, and takes `content`.
+    result = models.ForeignKey(Entry, models.CASCADE, related_name="+")
+    # Why the user should look closely: values of `compression.cautions.Caution`, space-separated.
+    cautions = models.CharField(max_length=80, blank=True)
 
     class Meta:
         verbose_name = _("merge")
         verbose_name_plural = _("merges")
 
     def __str__(self) -> str:
-        return self.key or self.content[:PREVIEW_CHARS]
+        return self.content[:PREVIEW_CHARS]
 
 
 class MergeMember(models.Model):
