@@ -1,19 +1,80 @@
-"""The import and export pages."""
+"""The import and export pages. Their machinery loads on first use, so that `serve` starts fast."""
 
+import tempfile
+from typing import Any
+
+from django.conf import settings
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.template.response import TemplateResponse
 from django.urls import path
+from django.utils.translation import gettext as _
+
+from ecolink_site.transfer.paths import dsh_ecolink_folder
+from memories.errors import Invalid, Refusal
+from memories.models import Entry
 
 
 def import_page(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(status=501)
+    outcome: dict[str, Any] = {}
+    if request.method == "POST":
+        try:
+            outcome["report"] = _import(request)
+        except (Refusal, OSError) as error:
+            outcome["error"] = error
+    return _page(
+        request,
+        "import",
+        title=_("Import"),
+        found_dsh_ecolink=dsh_ecolink_folder() is not None,
+        max_bytes=settings.ECOLINK_MAX_UPLOAD_BYTES,
+        max_files=settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        **outcome,
+    )
 
 
-def export_page(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(status=501)
+def _import(request: HttpRequest) -> object:
+    from ecolink_site.transfer.files import files_at, uploaded
+    from ecolink_site.transfer.importing import import_files
+
+    if "dsh_ecolink" in request.POST and (folder := dsh_ecolink_folder()):
+        files = files_at(folder)
+    else:
+        files = [uploaded(upload) for upload in request.FILES.getlist("files")]
+    if not files:
+        raise Invalid(_("Choose a file first."))
+    return import_files(files, answers="answers" in request.POST, dry_run="dry_run" in request.POST)
+
+
+def export_page(request: HttpRequest) -> HttpResponseBase:
+    if request.method == "POST":
+        return _download(markdown=request.POST.get("format") == "markdown")
+    counts = {"live": Entry.objects.live().count(), "trashed": Entry.objects.trashed().count()}
+    return _page(request, "export", title=_("Export"), **counts)
+
+
+def _download(*, markdown: bool) -> FileResponse:
+    from ecolink_site.transfer.exporting import json_file, markdown_files, saving
+
+    # Through a nameless file, which the response closes: the export is never whole in memory,
+    # and a slow download keeps no transaction open.
+    stream = tempfile.TemporaryFile(dir=settings.ECOLINK_HOME)  # noqa: SIM115
+    if markdown:
+        markdown_files.write_zip(stream)
+    else:
+        json_file.write_json(stream)
+    stream.seek(0)
+    name = saving.default_name() + (".zip" if markdown else ".json")
+    return FileResponse(stream, as_attachment=True, filename=name)
+
+
+def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+    template = f"ecolink/transfer/{name}.html"
+    return TemplateResponse(request, template, admin.site.each_context(request) | context)
 
 
 urlpatterns = [
     path("import/", admin.site.admin_view(import_page), name="import"),
-    path("export/", admin.site.admin_view(export_page), name="export"),
+    path("export/", admin.site.admin_view(export_page), name="export"),  # type: ignore[type-var]
 ]

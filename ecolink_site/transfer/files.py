@@ -10,12 +10,15 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from ecolink_site.transfer.progress import Progress
 from ecolink_site.transfer.report import Report
 from memories.errors import Invalid, TooLarge
 from memories.text import UNSTORABLE, decode_file
@@ -41,9 +44,15 @@ class File:
     size: int
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     modified: datetime | None = None
+    # Chosen by itself, rather than with its folder.
+    loose: bool = False
 
     def refusal(self, reason: str) -> Unreadable:
         return Unreadable(file=str(self.path), reason=reason)
+
+    def damaged(self, field: str) -> Unreadable:
+        reason = _("It is damaged: “%(field)s” is missing, unknown or not valid.")
+        return self.refusal(reason % {"field": field})
 
     def start(self) -> bytes:
         with self.open() as stream:
@@ -53,8 +62,8 @@ class File:
 class Loader:
     """Reads files within the limits, counting the bytes that really arrive."""
 
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    def __init__(self, report: Report, progress: Progress) -> None:
+        self.report, self.progress = report, progress
         self.bytes_left = MAX_TOTAL_BYTES
 
     def text(self, file: File) -> str:
@@ -84,6 +93,11 @@ class Loader:
         except (RecursionError, ValueError) as error:
             reason = _("Its JSON is nested too deeply, or holds an endless number.")
             raise file.refusal(reason) from error
+
+    def each_json(self, files: list[File]) -> Iterator[tuple[File, Any]]:
+        for done, file in enumerate(files, start=1):
+            yield file, self.json(file)
+            self.progress(_("Reading"), done, len(files))
 
     def storable(self, value: Any, file: File) -> Any:
         """Replace what no database can hold, in a text or throughout a JSON value."""
@@ -119,12 +133,21 @@ def _too_large(file: File) -> TooLarge:
     )
 
 
+def uploaded(upload: UploadedFile) -> File:
+    @contextmanager
+    def from_the_start() -> Iterator[IO[bytes]]:
+        upload.seek(0)
+        yield upload
+
+    return File(PurePosixPath(upload.name or ""), upload.size or 0, from_the_start, loose=True)
+
+
 def files_at(path: Path) -> list[File]:
     if path.is_dir():
         return _listed(_on_disk(found, path) for found in _walk(path))
     if not path.is_file():
         raise Invalid(_("There is no file or folder at “%(path)s”."), path=str(path))
-    return [_on_disk(path, path.parent)]
+    return [replace(_on_disk(path, path.parent), loose=True)]
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -151,17 +174,17 @@ def unpacked(file: File) -> Iterator[list[File]]:
     with file.open() as stream:
         with _zip_errors(file):
             archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
+        members = _without_outer_folders(_listed(_members(file, archive)))
+        yield [member for member in members if not any(map(_is_hidden, member.path.parts))]
+
+
+def _members(file: File, archive: zipfile.ZipFile) -> Iterator[File]:
+    for member in archive.infolist():
         # Windows PowerShell writes backslashes.
-        named = ((member.filename.replace("\\", "/"), member) for member in archive.infolist())
-        members = _listed(
-            File(
-                PurePosixPath(name), member.file_size, partial(_open_member, file, archive, member)
-            )
-            for name, member in named
-            if name and not name.endswith("/") and not name.startswith("__MACOSX/")
-        )
-        inside = _without_outer_folder(members)
-        yield [member for member in inside if not any(map(_is_hidden, member.path.parts))]
+        name = member.filename.replace("\\", "/")
+        path = PurePosixPath(name)
+        if path.name and not name.endswith("/") and not _is_hidden(path.name):
+            yield File(path, member.file_size, partial(_open_member, file, archive, member))
 
 
 @contextmanager
@@ -190,7 +213,7 @@ def _zip_errors(file: File) -> Iterator[None]:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    return name.startswith(".") and name != ".."
 
 
 def _listed(found: Iterable[File]) -> list[File]:
@@ -202,9 +225,8 @@ def _listed(found: Iterable[File]) -> list[File]:
     return sorted(files, key=lambda file: file.path)
 
 
-def _without_outer_folder(files: list[File]) -> list[File]:
+def _without_outer_folders(files: list[File]) -> list[File]:
     """Zipping a folder puts its name in front of every file."""
-    outer = {file.path.parts[0] if len(file.path.parts) > 1 else None for file in files}
-    if len(outer) != 1 or None in outer:
-        return files
-    return [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]
+    levels = zip(*(file.path.parent.parts for file in files), strict=False)
+    depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [replace(file, path=PurePosixPath(*file.path.parts[depth:])) for file in files]

@@ -1,19 +1,21 @@
 """What every reader produces and the writer stores. Ecolink's own export is these, as JSON."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Annotated
 from uuid import UUID, uuid5
 
-from pydantic import AfterValidator, AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, Field, with_config
 
 from artifacts.models import MAX_REQUEST_ID_CHARS
 from memories.models import SHARED, UNDATED, Importance, Kind, Policy, Source, Suggestion
 from memories.text import MAX_NAME_CHARS, digest_of
 
+EXPORT_FORMAT = "ecolink"
+EXPORT_VERSION = 1
+
 # Never to change: a second import recognises entries by the ids derived from it.
 _NAMESPACE = UUID("5f0c1d4e-8a53-4c0b-9d57-3be1c07e6a21")
-_LAST_TIME = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def derived_id(*parts: str) -> UUID:
@@ -21,9 +23,18 @@ def derived_id(*parts: str) -> UUID:
     return uuid5(_NAMESPACE, "\x00".join(parts))
 
 
+def importance_of(written: object) -> Importance:
+    """dsh-ecolink writes "key" for "always"."""
+    return Importance.ALWAYS if str(written).lower() in {"always", "key"} else Importance.CALLED
+
+
+def is_usable_time(moment: datetime) -> bool:
+    """Not so extreme that showing it in another zone would overflow."""
+    return MINYEAR < moment.year < MAXYEAR
+
+
 def checked_time(moment: datetime) -> datetime:
-    """Refuse a time so extreme that showing it in another zone would overflow."""
-    if not UNDATED <= moment <= _LAST_TIME:
+    if not is_usable_time(moment):
         raise ValueError("the time is out of range")
     return moment.astimezone(UTC)
 
@@ -131,12 +142,25 @@ class PreferencesRecord:
 
 
 @dataclass(slots=True)
+class MessageRecord:
+    """A model's answer, whose memory tags are to be harvested."""
+
+    id: str
+    text: str
+    conversation: str
+    title: str
+    timestamp: Time
+
+
+@with_config(extra="forbid")
+@dataclass(slots=True)
 class Records:
     entries: list[EntryRecord] = field(default_factory=list)
     pools: list[PoolRecord] = field(default_factory=list)
     suggestions: list[SuggestionRecord] = field(default_factory=list)
     tombstones: list[TombstoneRecord] = field(default_factory=list)
     harvested_messages: list[Digest] = field(default_factory=list)
+    messages: list[MessageRecord] = field(default_factory=list)
     preferences: PreferencesRecord | None = None
 
 

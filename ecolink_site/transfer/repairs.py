@@ -6,7 +6,8 @@ from ecolink_site.transfer.records import EntryRecord, Records, SuggestionRecord
 from ecolink_site.transfer.report import Report
 from memories.errors import Refusal
 from memories.models import SHARED, Kind, Suggestion
-from memories.text import CONTROLS, MAX_NAME_CHARS, check_content, digest_of
+from memories.queries.statements import chat_pool_id
+from memories.text import CONTROLS, MAX_NAME_CHARS, check_content
 
 
 def repair(records: Records, report: Report) -> None:
@@ -24,8 +25,7 @@ def storable_name(name: str) -> str:
 
 
 def storable_pool_id(pool_id: str) -> str:
-    # A digest rather than a cut, which could join two pools.
-    return pool_id if storable_name(pool_id) == pool_id != "" else digest_of(pool_id)
+    return chat_pool_id(pool_id) or SHARED
 
 
 def _repair_entry(entry: EntryRecord, report: Report) -> bool:
@@ -42,7 +42,7 @@ def _repair_entry(entry: EntryRecord, report: Report) -> bool:
 
 
 def _repair_suggestion(suggestion: SuggestionRecord, report: Report) -> bool:
-    suggestion.pool = storable_pool_id(suggestion.pool or SHARED)
+    suggestion.pool = storable_pool_id(suggestion.pool)
     if suggestion.status != Suggestion.Status.WAITING:
         suggestion.key = suggestion.content = ""
         return True

@@ -1,6 +1,6 @@
 """dsh-ecolink's folder: memory.json, staging.json, archive.json and suggestions.json."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -22,9 +22,10 @@ from ecolink_site.transfer.records import (
     brief,
     checked_time,
     derived_id,
+    importance_of,
 )
 from ecolink_site.transfer.report import Count, Report
-from memories.models import SHARED, UNDATED, Importance, Kind, Policy, Source
+from memories.models import SHARED, UNDATED, Kind, Policy, Source
 
 Item = dict[str, Any]
 
@@ -42,7 +43,17 @@ def recognises(document: Any) -> bool:
     return isinstance(document, dict) and any(marks & document.keys() for marks in FILES.values())
 
 
-def read(documents: list[tuple[File, Any]], report: Report) -> Records:
+def files_among(files: list[File]) -> list[File]:
+    return [file for name in FILES for file in files if str(file.path) == name]
+
+
+def may_be_missed(file: File) -> bool:
+    """Whether it may hold memories that are not read, as a file set aside as broken does."""
+    housekeeping = file.path.parts[0].startswith(("snapshots", "service.log"))
+    return not housekeeping and str(file.path) not in FILES
+
+
+def read(documents: Iterable[tuple[File, Any]], report: Report) -> Records:
     reader = _Reader(report)
     for file, document in documents:
         if not recognises(document):
@@ -87,8 +98,7 @@ class _Reader:
         if part is None:
             return expected()
         if not isinstance(part, expected):
-            reason = _("It is damaged: “%(field)s” holds the wrong kind of value.")
-            raise self.file.refusal(reason % {"field": brief(name)})
+            raise self.file.damaged(brief(name))
         return part
 
     def _items(self, holder: Item, name: str, within: str = "") -> Iterator[Item]:
@@ -113,7 +123,7 @@ class _Reader:
             key=key,
             pool=pool_id,
             kind=kind,
-            importance=_importance(item),
+            importance=importance_of(item.get("importance")),
             pinned=item.get("pinned") is True,
             archived=archived,
             last_used_at=self._time(item, "last_accessed"),
@@ -174,7 +184,7 @@ class _Reader:
             content=item["content"],
             key=key,
             pool=pool_id,
-            importance=_importance(item),
+            importance=importance_of(item.get("importance")),
             origin=ORIGIN,
             timestamp=self._time(item, "timestamp") or UNDATED,
         )
@@ -226,10 +236,6 @@ def _uuid(written: Any) -> UUID | None:
         return UUID(text)
     except ValueError:
         return derived_id(ORIGIN, "id", text)
-
-
-def _importance(item: Item) -> Importance:
-    return Importance.ALWAYS if item.get("importance") in ("always", "key") else Importance.CALLED
 
 
 def _string(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""Taking the pool out, a batch at a time, as it stood at one moment."""

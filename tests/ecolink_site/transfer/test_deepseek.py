@@ -1,0 +1,161 @@
+import json
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from ecolink_site.transfer.files import Unreadable
+from memories.models import Entry, Suggestion
+from tests.ecolink_site.transfer.helpers import (
+    assert_second_run_changes_nothing,
+    counts_of,
+    erase,
+    members_of,
+    pool_state,
+    run_import,
+    texts_by_name,
+    write,
+    zipped,
+)
+from tests.support.factories import make_fact
+from tests.support.installation import CASES
+
+pytestmark = pytest.mark.django_db
+
+DEEPSEEK = CASES / "deepseek"
+EXPECTED = json.loads((DEEPSEEK / "expected.json").read_bytes())
+LAYOUTS = {
+    "conversations.json": {"conversations.json": (DEEPSEEK / "conversations.json").read_bytes()},
+    "export-v3": members_of(DEEPSEEK / "export-v3"),
+}
+
+
+def answer(number, text, day=1, parent=None, status="FINISHED"):
+    return {
+        "id": number,
+        "parent_id": parent,
+        "role": "ASSISTANT",
+        "status": status,
+        "inserted_at": f"2026-03-{day:02d}T12:00:00Z" if day else None,
+        "fragments": [{"type": "RESPONSE", "content": text}],
+    }
+
+
+def tag(key, text, importance="called"):
+    return (
+        f'Noted. <DSM:memory_write key="{key}" importance="{importance}">{text}</DSM:memory_write>'
+    )
+
+
+def export_of(folder, **chats):
+    write(folder / "chat_session_index.json", [{"id": name} for name in chats])
+    for name, messages in chats.items():
+        chat = {"id": name, "title": f"About {name}", "messages": messages}
+        write(folder / "chat_sessions" / f"{name}.json", chat)
+    return folder
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("form", ["as it is", "folder", "zip"])
+def test_each_complete_answer_becomes_an_artifact(tmp_path, layout, form):
+    members = LAYOUTS[layout] | {"user.json": b"\xff unreadable, if it were read"}
+    for name, content in members.items():
+        write(tmp_path / "folder" / name, content)
+    path = {
+        "as it is": DEEPSEEK / layout,
+        "folder": tmp_path / "folder",
+        "zip": write(tmp_path / "deepseek_data.zip", zipped(members)),
+    }[form]
+
+    report = run_import(path, answers=True)
+
+    expected = [[one["text"]] for one in EXPECTED[layout] if one["complete"]]
+    assert (report.format, sorted(texts_by_name().values())) == ("deepseek", sorted(expected))
+    assert any("cut off" in note for note in report.notes) == (layout == "conversations.json")
+    erase(Entry.objects.first())
+    assert_second_run_changes_nothing(path, answers=True)
+
+
+def test_answers_are_saved_only_on_request_and_under_distinct_names(tmp_path):
+    export_of(
+        tmp_path, a=[answer(1, "# Plan\nOne"), answer(2, "# Plan\nTwo")], b=[answer(1, "# Plan")]
+    )
+
+    assert "“--answers” would save as artifacts: 3" in run_import(tmp_path).notes[0]
+    assert not Entry.objects.exists()
+
+    run_import(tmp_path, answers=True)
+    assert len(texts_by_name()) == 3
+
+
+def test_tags_of_the_visible_branch_are_harvested_in_the_order_said(tmp_path):
+    later = [answer(1, tag("city", "Lives in Xi'an", "always"), day=9)]
+    earlier = [
+        answer(1, tag("city", "Lives in Beijing", "always"), day=2),
+        answer(2, tag("abandoned", "On another branch"), parent=1),
+        answer(3, tag("stopped", "In half an answer"), parent=1, status="INCOMPLETE"),
+        answer(4, tag("plant", "Grows mint"), day=3, parent=3),
+    ]
+
+    report = run_import(export_of(tmp_path, a=later, b=earlier))
+
+    assert texts_by_name() == {
+        "city": ["Lives in Beijing", "Lives in Xi'an"],
+        "plant": ["Grows mint"],
+    }
+    plant = Entry.objects.get(key="plant")
+    assert (plant.pool_id, plant.pool.name, plant.timestamp.day) == ("b", "About b", 3)
+    assert counts_of(report) == {"facts": 2, "updated": 1, "pools": 1, "chats": 2}
+    assert_second_run_changes_nothing(tmp_path)
+
+
+def test_a_message_that_live_capture_has_seen_counts_once(tmp_path, api):
+    seen = answer(2, tag("plant", "Grows mint")) | {"message_id": 2}
+    history = {"chat_session": {"id": "a", "current_message_id": 2}, "chat_messages": [seen]}
+    raw = json.dumps({"code": 0, "data": {"biz_code": 0, "biz_data": history}})
+    api.post("/api/v1/captures", {"kind": "history", "conversation": "a", "raw": raw})
+    before = pool_state()
+
+    run_import(export_of(tmp_path, a=[seen]))
+    assert pool_state() == before
+
+    run_import(export_of(tmp_path, a=[seen, answer(3, tag("plant", "Grows basil"), 5, parent=2)]))
+    assert texts_by_name() == {"plant": ["Grows mint", "Grows basil"]}
+
+
+def test_an_export_is_held_to_the_rules_for_a_models_writes(tmp_path):
+    make_fact("Lives in Hangzhou", "city")
+    make_fact("Called Lin", "name", at=datetime(2026, 1, 1, tzinfo=UTC), universal=True)
+    messages = [
+        answer(1, tag("city", "Lives in Beijing", "always"), day=None),
+        answer(2, tag("name", "Called Wang", "always"), parent=1),
+        answer(3, tag("api_key", "sk-" + "a1B2" * 8), parent=2),
+    ]
+
+    report = run_import(export_of(tmp_path, a=messages))
+
+    assert texts_by_name() == {"city": ["Lives in Hangzhou"], "name": ["Called Lin"]}
+    assert Suggestion.objects.get().content == "Called Wang"
+    assert counts_of(report)["leftOut"] == 1
+    assert "sk-" not in str(report.as_json())
+
+
+def test_a_missing_or_unknown_chat_is_named(tmp_path):
+    export_of(tmp_path, a=[answer(1, tag("plant", "Grows mint"))], gone=[], odd="no list")
+    (tmp_path / "chat_sessions" / "gone.json").unlink()
+
+    report = run_import(tmp_path)
+
+    assert counts_of(report) == {"facts": 1, "pools": 1, "chats": 1, "leftOut": 2}
+    assert "“gone”" in report.notes[0]
+    assert "odd.json" in report.notes[1]
+
+
+def test_a_chat_that_is_cut_short_stops_the_import(tmp_path):
+    folder = shutil.copytree(DEEPSEEK / "export-v3", tmp_path / "export")
+    write(folder / "chat_sessions" / "z.json", '{"id": "z", "messages": [')
+
+    with pytest.raises(Unreadable, match=r"chat_sessions/z\.json"):
+        run_import(folder, answers=True)
+
+    assert not Entry.objects.exists()

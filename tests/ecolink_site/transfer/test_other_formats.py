@@ -1,0 +1,126 @@
+"""DSM's and Better DeepSeek's files, and Markdown."""
+
+import os
+from codecs import BOM_UTF8
+
+import pytest
+
+from ecolink_site.transfer.files import Unreadable
+from memories.errors import Invalid
+from memories.models import Entry
+from memories.services.entries import entry_update
+from memories.text import MAX_CONTENT_BYTES
+from tests.ecolink_site.transfer.helpers import (
+    assert_second_run_changes_nothing,
+    counts_of,
+    erase,
+    run_import,
+    texts_by_name,
+    write,
+)
+from tests.support.factories import BY_USER
+
+pytestmark = pytest.mark.django_db
+
+FACTS = {
+    "user_name": {"value": "林晚舟", "importance": "always"},
+    "archived": {"value": "A key that dsh-ecolink also uses", "importance": "called"},
+    "age": {"value": 31},
+}
+
+
+@pytest.mark.parametrize("document", [FACTS, [{"key": key} | item for key, item in FACTS.items()]])
+@pytest.mark.parametrize("name", ["dsm_memories.json", "memory.json", "download.txt"])
+def test_keys_become_keys_whatever_the_file_is_called(tmp_path, document, name):
+    file = write(tmp_path / name, document)
+
+    assert run_import(file).format == "dsm"
+
+    assert texts_by_name() == {key: [str(item["value"])] for key, item in FACTS.items()}
+    assert Entry.objects.get(importance="always").key == "user_name"
+    assert set(Entry.objects.values_list("pool", "policy")) == {("shared", "manual")}
+    assert_second_run_changes_nothing(file)
+
+
+def test_repeated_keys_and_empty_values_are_reported(tmp_path):
+    items = [{"key": "a", "value": "One"}, {"key": "a", "value": "Two"}, {"key": "b"}, None]
+
+    report = run_import(write(tmp_path / "bds_memories.json", items))
+
+    assert texts_by_name() == {"a": ["One", "Two"]}
+    assert (counts_of(report)["leftOut"], len(report.notes)) == (2, 3)
+
+
+def test_a_later_file_updates_a_value_unless_it_was_edited_here(tmp_path):
+    run_import(write(tmp_path / "1.json", {"a": {"value": "Old"}, "b": {"value": "Old"}}))
+    edited = Entry.objects.get(key="b")
+    entry_update(edited.ref, edited.version, BY_USER, content="Mine")
+
+    run_import(write(tmp_path / "2.json", {"a": {"value": "New"}, "b": {"value": "New"}}))
+
+    assert texts_by_name() == {"a": ["Old", "New"], "b": ["Old", "Mine"]}
+    assert_second_run_changes_nothing(tmp_path / "1.json")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  # 方案 \r\n\r\n\t正文\n\n",
+        "[A link](https://example.com) first",
+        '{"shared_pool": []}',
+        '<DSM:memory_write key="a">Not harvested</DSM:memory_write>',
+    ],
+)
+def test_a_markdown_file_becomes_one_artifact_exactly(tmp_path, text):
+    file = write(tmp_path / "图书角 v1.2.MD", BOM_UTF8 + text.encode())
+    os.utime(file, (1_700_000_000, 1_700_000_000))
+
+    run_import(file)
+
+    entry = Entry.objects.get()
+    assert texts_by_name() == {"图书角 v1.2": [text]}
+    assert (entry.kind, entry.timestamp.timestamp()) == ("artifact", 1_700_000_000)
+
+
+def test_a_folder_names_artifacts_by_path_and_reports_the_rest(tmp_path):
+    files = {
+        "README.md": "Top",
+        "docs/README.markdown": "Inner",
+        "cafe\u0301.md": "From a Mac",
+        ".obsidian/hidden.md": "Settings",
+        "photo.png": b"\x89PNG",
+        "empty.md": "",
+        "huge.md": "x" * (MAX_CONTENT_BYTES + 4),
+    }
+    for name, content in files.items():
+        write(tmp_path / name, content)
+
+    report = run_import(tmp_path)
+
+    assert texts_by_name() == {"README": ["Top"], "docs/README": ["Inner"], "café": ["From a Mac"]}
+    for name in ("photo.png", "huge", "empty"):
+        assert sum(name in note for note in report.notes) == 1
+    erase(Entry.objects.get(key="README"))
+    assert_second_run_changes_nothing(tmp_path)
+
+
+def test_another_file_of_the_same_name_replaces_nothing(tmp_path):
+    run_import(write(tmp_path / "one" / "README.md", "One"))
+    run_import(write(tmp_path / "two" / "README.md", "Two"))
+
+    assert texts_by_name() == {"README": ["One"], "README (2)": ["Two"]}
+
+
+def test_one_file_that_is_not_utf8_stops_the_whole_folder(tmp_path):
+    write(tmp_path / "a.md", "Fine")
+    write(tmp_path / "b.md", "中文".encode("gbk"))
+
+    with pytest.raises(Unreadable, match=r"b\.md.*UTF-8"):
+        run_import(tmp_path)
+
+    assert not Entry.objects.exists()
+
+
+def test_a_lone_file_over_the_limit_is_refused(tmp_path):
+    with pytest.raises(Invalid, match=str(MAX_CONTENT_BYTES)):
+        run_import(write(tmp_path / "huge.md", "x" * (MAX_CONTENT_BYTES + 1)))
