@@ -3,7 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories.models.entries import Entry
-from memories.text import PREVIEW_CHARS
+from memories.text import MAX_NAME_CHARS, PREVIEW_CHARS
 
 
 class Merge(models.Model):
@@ -47,6 +47,8 @@ class MergeMember(models.Model):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="merge_memberships")
     version = models.CharField(max_length=12)
     number = models.PositiveIntegerField()
+    # The pool's id then: moving an entry leaves its version as it is.
+    pool = models.CharField(max_length=MAX_NAME_CHARS)
 
     class Meta:
         constraints = (
