@@ -58,12 +58,15 @@ def reconcile(conversation: Conversation, report: Report) -> None:
 def step(conversation: Conversation, report: Report, budget: int) -> list[Message]:
     """What to add to the model's next request: oldest first, and within the budget."""
     reconcile(conversation, report)
+    if report.log is None:
+        # Without the log, nothing could stop the same text being sent at every step.
+        return []
     if conversation.opening == Opening.WAITING:
         outcome = Opening.CHOSEN if report.opening_enabled else Opening.OFF
         with writing_records():
             if _settle_opening(conversation, outcome) and report.opening_enabled:
                 opening_freeze(conversation, budget)
-    in_sight = {logged.fingerprint for logged in report.log or [] if logged.visible}
+    in_sight = {logged.fingerprint for logged in report.log if logged.visible}
     pending = conversation.snapshots.filter(status=Status.PENDING).order_by("id")
     messages: list[Message] = []
     for uuid, fingerprint, text in pending.values_list("uuid", "fingerprint", "message"):
@@ -79,7 +82,7 @@ def _without_opening(report: Report) -> Conversation.Opening | None:
     """Why a conversation whose opening was never chosen will get none, if that is known."""
     if report.derived:
         return Opening.NONE
-    if report.opening_failed and (report.begun or report.log is None):
+    if report.log is None or (report.opening_failed and report.begun):
         return Opening.FAILED if report.opening_enabled else Opening.OFF
     return Opening.NONE if report.begun else None
 

@@ -1,0 +1,115 @@
+"""The copy of the plugin that DSH loads.
+
+It lies in the data folder, so that an upgrade or a moved clone never takes it from under DSH.
+Its `installation.json` tells it what it could otherwise learn only from PATH or a running service.
+"""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from django.utils import translation
+
+from dsh_bridge import tool
+from dsh_bridge.commands import COMMANDS
+from memories.tags import INSTRUCTION
+
+SOURCE = Path(__file__).with_name("plugin")
+_INSTALLATION = "installation.json"
+# Without these, a service that the plugin starts would not be the one that the user runs.
+_CARRIED = ("ECOLINK_DATABASE_URL", "ECOLINK_DATABASE_FILE", "ECOLINK_ALLOWED_HOSTS")
+
+
+def folder() -> Path:
+    return Path(settings.ECOLINK_HOME, "dsh", "plugin")
+
+
+def entry_url() -> str:
+    return (folder() / "index.js").as_uri()
+
+
+def service_url() -> str:
+    return str(_stored().get("serviceUrl", ""))
+
+
+def write(url: str = "") -> None:
+    choices = {
+        "serviceUrl": url or f"http://127.0.0.1:{settings.ECOLINK_DEFAULT_PORT}",
+        "language": "zh" if settings.LANGUAGE_CODE.startswith("zh") else "en",
+        "database": (
+            str(Path(connection.settings_dict["NAME"]).absolute())
+            if connection.vendor == "sqlite"
+            else None
+        ),
+        "environment": {name: os.environ[name] for name in _CARRIED if os.environ.get(name)},
+    }
+    _write(_outdated(choices))
+
+
+def refresh() -> None:
+    if stored := _stored():
+        _write(_outdated(stored))
+
+
+def is_current() -> bool:
+    return bool(stored := _stored()) and not _outdated(stored)
+
+
+def replace_file(file: Path, data: bytes) -> None:
+    """Whole or not at all, with the old file's permissions, or else private."""
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    draft.touch(mode=0o600)
+    draft.write_bytes(data)
+    if file.exists():
+        shutil.copymode(file, draft)
+    draft.replace(file)
+
+
+def _stored() -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder() / _INSTALLATION).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    for file, data in files.items():
+        replace_file(file, data)
+
+
+def _outdated(choices: dict[str, Any]) -> dict[Path, bytes]:
+    """The files that differ from what this code would write, given the choices made at install."""
+    sources = (file for file in SOURCE.rglob("*") if file.is_file())
+    files = {folder() / file.relative_to(SOURCE): file.read_bytes() for file in sources}
+    files[folder() / _INSTALLATION] = json.dumps(choices | _facts(), indent=2).encode()
+    return {
+        file: data for file, data in files.items() if not file.exists() or file.read_bytes() != data
+    }
+
+
+def _facts() -> dict[str, Any]:
+    # Not resolved: a virtual environment's Python is a link. Windows' pythonw opens no console.
+    python = Path(sys.executable)
+    windowless = python.with_name("pythonw.exe")
+    return {
+        "python": str(windowless if windowless.exists() else python),
+        "code": str(SOURCE.resolve().parents[1]),
+        "home": str(settings.ECOLINK_HOME),
+        "instruction": INSTRUCTION,
+        "tool": tool.DEFINITION,
+        "commands": {"zh": _commands_in("zh-hans"), "en": _commands_in("en")},
+    }
+
+
+def _commands_in(language: str) -> list[dict[str, str]]:
+    with translation.override(language):
+        return [
+            {"name": name, "description": str(command.description), "hint": str(command.hint)}
+            for name, command in COMMANDS.items()
+        ]

@@ -1,0 +1,86 @@
+"""What has changed in the pool since a conversation last asked."""
+
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Literal, NotRequired, TypedDict
+
+from injections.models import Conversation
+from memories.models import Change, Entry
+from memories.queries.catalog import MAX_ROWS
+from memories.queries.rows import Row, row_of
+from memories.text import PREVIEW_CHARS
+from memories.transactions import writing_records
+
+_CONTEXT_CHARS = 20
+
+
+class DiffRow(TypedDict):
+    change: Literal["added", "changed", "deleted"]
+    ref: str
+    # None once the entry has been erased.
+    entry: Row | None
+    # Where the text first differs from the one before it, if the summary would not show that.
+    editOffset: NotRequired[int]
+
+
+class Diff(TypedDict):
+    items: list[DiffRow]
+    remaining: int
+
+
+@dataclass
+class _Run:
+    """One entry's changes that the conversation has not been shown."""
+
+    first_action: str
+    first: int
+    last: int
+
+
+@writing_records()
+def diff_take(conversation: Conversation) -> Diff:
+    """The oldest changes that are new to the conversation, one row for each entry.
+
+    Its progress moves past these rows and no others.
+    """
+    conversation.refresh_from_db(fields=["diff_position", "diff_ahead"])
+    runs, position = _unseen(conversation)
+    refs = list(runs)
+    shown, waiting = refs[:MAX_ROWS], refs[MAX_ROWS:]
+    if waiting:
+        position = runs[waiting[0]].first - 1
+    ahead = conversation.diff_ahead | {ref: runs[ref].last for ref in shown}
+    conversation.diff_position = position
+    conversation.diff_ahead = {ref: last for ref, last in ahead.items() if last > position}
+    conversation.save(update_fields=["diff_position", "diff_ahead"])
+    entries = Entry.objects.select_related("pool").in_bulk(shown, field_name="ref")
+    items = [_row(ref, runs[ref], entries.get(ref)) for ref in shown]
+    return {"items": items, "remaining": len(waiting)}
+
+
+def _unseen(conversation: Conversation) -> tuple[dict[str, _Run], int]:
+    """By ref, in the order of their first changes; and the position of the last change."""
+    position = conversation.diff_position
+    feed = Change.objects.filter(topic=Change.Topic.ENTRY, id__gt=position).order_by("id")
+    runs: dict[str, _Run] = {}
+    for position, ref, action in feed.values_list("id", "subject", "action"):
+        # Only what is in the trash can be erased, so erasing alone is no news.
+        if position > conversation.diff_ahead.get(ref, 0) and action != Change.Action.ERASED:
+            runs.setdefault(ref, _Run(action, position, position)).last = position
+    return runs, position
+
+
+def _row(ref: str, run: _Run, entry: Entry | None) -> DiffRow:
+    if entry is None or entry.trashed_at:
+        return {"change": "deleted", "ref": ref, "entry": row_of(entry) if entry else None}
+    if run.first_action == Change.Action.ADDED:
+        return {"change": "added", "ref": ref, "entry": row_of(entry)}
+    row = row_of(entry)
+    if entry.number > 1 and row["partial"]:
+        texts = entry.versions.filter(number__gte=entry.number - 1).order_by("number")
+        earlier, current = texts.values_list("content", flat=True)
+        if (edit := len(commonprefix([earlier, current]))) >= PREVIEW_CHARS:
+            start = edit - _CONTEXT_CHARS
+            row["preview"] = current[start : start + PREVIEW_CHARS]
+            return {"change": "changed", "ref": ref, "entry": row, "editOffset": edit}
+    return {"change": "changed", "ref": ref, "entry": row}
