@@ -1,7 +1,6 @@
 """What has changed in the pool since a conversation last asked."""
 
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Literal, NotRequired, TypedDict
 
 from injections.models import Conversation
@@ -79,8 +78,13 @@ def _row(ref: str, run: _Run, entry: Entry | None) -> DiffRow:
     if entry.number > 1 and row["partial"]:
         texts = entry.versions.filter(number__gte=entry.number - 1).order_by("number")
         earlier, current = texts.values_list("content", flat=True)
-        if (edit := len(commonprefix([earlier, current]))) >= PREVIEW_CHARS:
+        if (edit := _first_difference(earlier, current)) >= PREVIEW_CHARS:
             start = edit - _CONTEXT_CHARS
             row["preview"] = current[start : start + PREVIEW_CHARS]
             return {"change": "changed", "ref": ref, "entry": row, "editOffset": edit}
     return {"change": "changed", "ref": ref, "entry": row}
+
+
+def _first_difference(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))

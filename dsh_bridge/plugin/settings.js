@@ -72,12 +72,12 @@ export function readSettings(config, installation) {
     ([name, value]) => !RETIRED.includes(name) && value !== null && value !== "",
   );
   for (const [name, value] of given) {
-    const rule = Object.hasOwn(RULES, name) && RULES[/** @type {keyof Settings} */ (name)];
+    const rule = Object.entries(RULES).find(([known]) => known === name)?.[1];
     if (name === "poolPath" && /\.json$/i.test(value)) {
       throw new Unavailable("old_pool", { setting: "adapter.poolPath" });
     }
-    if (!rule || !rule.accepts(value)) {
-      const expected = rule || UNKNOWN;
+    if (!rule?.accepts(value)) {
+      const expected = rule ?? UNKNOWN;
       throw new Unavailable("wrong_setting", { setting: `adapter.${name}`, expected });
     }
   }

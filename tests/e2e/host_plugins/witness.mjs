@@ -1,5 +1,5 @@
 // Another plugin in the same host. It tells tests when a turn has ended and how long a step's
-// hooks took, and on request misbehaves as a neighbour or a disk might.
+// hooks took, and on request behaves as an awkward neighbour or a full disk would.
 export const inject = ["connection", "sessions", "tools"];
 
 export function apply(ctx) {
@@ -15,25 +15,22 @@ export function apply(ctx) {
   ctx.on("agent/created", ({ agent }) => {
     if (orders.hideGlobalTools) agent.ctx.tools.restrict({ allow: [] });
     // Registered last and prepended, so that it wraps Ecolink's hook.
-    agent.ctx.on(
-      "agent/pre-step",
-      async ({ signal }, next) => {
-        const started = performance.now();
-        const decision = await next();
-        seen.stepMs.push(performance.now() - started);
-        if (orders.holdSteps) {
-          seen.held += 1;
-          await new Promise((resolve) => signal.addEventListener("abort", resolve));
-        }
-        return decision;
-      },
-      { prepend: true },
-    );
+    agent.ctx.on("agent/pre-step", aroundStep, { prepend: true });
   });
 
-  const flush = ctx.sessions.flush;
+  async function aroundStep({ signal }, next) {
+    const started = performance.now();
+    const decision = await next();
+    seen.stepMs.push(performance.now() - started);
+    if (orders.holdSteps) {
+      seen.held += 1;
+      await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    }
+    return decision;
+  }
+
   ctx.on("session/flush", () => {
-    if (!orders.failFlushes || !flush) return;
+    if (!orders.failFlushes) return;
     seen.failedFlushes += 1;
     throw new Error("The disk is full");
   });
