@@ -19,7 +19,9 @@ class Pool:
         return self._json("POST", "/artifacts", json=body)
 
     def change(self, row, **parts):
-        return self._json("PATCH", f"/entries/{row['ref']}", json={"version": row["version"], **parts})
+        return self._json(
+            "PATCH", f"/entries/{row['ref']}", json={"version": row["version"], **parts}
+        )
 
     def rows(self, **filters):
         return self._json("GET", "/entries", params=filters)["items"]

@@ -105,7 +105,9 @@ def test_a_subagent_gets_no_opening(host, pool):
     session, earlier = host.new_session(), len(host.model.requests)
     host.model.script.append(Call("subagent", {"description": "Count", "prompt": "Count to ten"}))
     request = host.prompt(session)
-    child = eventually(lambda: [r for r in host.model.requests[earlier:] if r.session != session])[0]
+    child = eventually(lambda: [r for r in host.model.requests[earlier:] if r.session != session])[
+        0
+    ]
 
     assert "Only for the main agent" in request.text
     assert "Count to ten" in child.text
