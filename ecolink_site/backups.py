@@ -58,6 +58,10 @@ def kept(reason: Reason | None = None) -> list[Path]:
     return sorted(folder().glob(f"*{reason or ''}{SUFFIX}"))
 
 
+def usable() -> list[Path]:
+    return [file for file in kept() if not file.stem.endswith(Reason.DAMAGE)]
+
+
 def take(reason: Reason) -> Path:
     source, target = pool_file(), new_path(reason)
     sqlite_files.copy_as(source, target)

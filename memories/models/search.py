@@ -10,9 +10,7 @@ class IndexPosition(models.Model):
     change_id = models.BigIntegerField()
 
     class Meta:
-        constraints = (
-            models.CheckConstraint(condition=models.Q(id=1), name="one_index_position"),
-        )
+        constraints = (models.CheckConstraint(condition=models.Q(id=1), name="one_index_position"),)
 
     def __str__(self) -> str:
         return str(self.change_id)

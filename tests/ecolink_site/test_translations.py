@@ -7,10 +7,9 @@ import sys
 import polib
 import pytest
 
-from tests.support.installation import ROOT
+from tests.support.installation import PACKAGES, ROOT
 
 CATALOG = "ecolink_site/locale/zh_Hans/LC_MESSAGES/django.po"
-PACKAGES = ["ecolink_site", "dsh_bridge", "injections", "artifacts", "memories"]
 
 
 def translations(catalog):

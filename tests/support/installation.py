@@ -13,6 +13,7 @@ import httpx
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
+PACKAGES = ["ecolink_site", "dsh_bridge", "injections", "artifacts", "memories"]
 COMMAND = [sys.executable, "-m", "ecolink_site"]
 
 

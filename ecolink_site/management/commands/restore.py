@@ -34,7 +34,7 @@ class Command(Verb):
 
     def list_backups(self) -> None:
         backups.pool_file()
-        usable = sorted(set(backups.kept()) - set(backups.kept(backups.Reason.DAMAGE)))
+        usable = backups.usable()
         if not usable:
             raise CommandError(
                 _(

@@ -11,7 +11,8 @@ from django.core.management.base import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import backups, database, running, server, sqlite_files
+from dsh_bridge import installer
+from ecolink_site import backups, database, extension_folder, running, server, sqlite_files
 from ecolink_site.management.signing_in import offer_sign_in
 from memories import search, transactions
 from memories.management.verb import Verb
@@ -53,6 +54,9 @@ class Command(Verb):
             return
         listener = server.listen(str(host), port)
         web = self.build_while_checking_database()
+        # DSH and the browser load copies, which an upgrade or a moved clone leaves behind.
+        installer.refresh()
+        extension_folder.refresh()
         service = running.Service(listener.getsockname()[1], server.url_of(listener))
         with service.announced():
             self.say(_("Ecolink is running at %s") % service.url)
