@@ -1,0 +1,122 @@
+// The plugin's browser half: a tab in DSH's right sidebar, and a header button that opens it.
+// DSH loads this as a classic script. The panel is ES modules, fetched when it is first shown.
+
+window.__ModuleLoader__.load({
+  id: "ecolink",
+  factory(require) {
+    const React = require("react");
+    const ui = require("@deepseek-ai/dsh-client-ui-primitives");
+    const h = React.createElement;
+
+    /** @typedef {import("./sidebar/panel/host-types.js").TabProps} TabProps */
+
+    const NAME = "ecolink";
+    const WORDS = {
+      en: {
+        title: "Memory pool",
+        description: "Search your memories and add them to this conversation",
+        unavailable:
+          "The panel did not load. Check that Ecolink's adapter.enabled setting is on, then reload this page.",
+      },
+      zh: {
+        title: "记忆池",
+        description: "搜索记忆，并注入当前对话",
+        unavailable: "面板未能加载。请确认 Ecolink 的 adapter.enabled 设置已开启，然后刷新页面。",
+      },
+    };
+
+    /** @param {string} path */
+    const routeUrl = (path) => new URL(`api/ecolink/${path}`, document.baseURI).href;
+
+    /** @param {{ size?: number }} props */
+    const Glyph = ({ size = 16 }) =>
+      h(
+        "span",
+        { style: { display: "flex", color: "var(--dsw-alias-state-business-primary)" } },
+        h(ui.IconDatabaseOutlineRegular, { size: Math.min(size, 20) }),
+      );
+
+    /** @param {import("./sidebar/panel/host-types.js").ClientContext} ctx */
+    function apply(ctx) {
+      ctx.effect(() => ctx.locale.register(NAME, WORDS));
+      const t = ctx.locale.bind(NAME);
+
+      async function loadPanel() {
+        const [host, styles] = await Promise.all([
+          import(routeUrl("panel/host.js")),
+          fetch(routeUrl("panel/panel.css")).then((response) => response.text()),
+        ]);
+        host.connect(require, ctx);
+        ctx.effect(() => {
+          const sheet = Object.assign(document.createElement("style"), { textContent: styles });
+          document.head.append(sheet);
+          return () => sheet.remove();
+        });
+        return (await import(routeUrl("panel/panel.js"))).Panel;
+      }
+      const Unavailable = () =>
+        h("p", { role: "alert", style: { margin: 16, fontSize: 13 } }, t("unavailable"));
+      const Panel = React.lazy(async () => ({
+        default: await loadPanel().catch((error) => {
+          console.error(error);
+          return Unavailable;
+        }),
+      }));
+
+      /** @param {TabProps} props */
+      const Body = (props) => h(React.Suspense, null, h(Panel, props));
+      const Title = () => h(React.Fragment, null, h(Glyph), t("title"));
+      const HeaderButton = () =>
+        h(
+          ui.Tooltip,
+          { label: t("title"), side: "bottom", portal: true },
+          h(
+            ui.Button,
+            {
+              size: "sm",
+              "aria-label": t("title"),
+              style: { width: 28, padding: 0, color: "var(--dsw-alias-label-secondary)" },
+              onClick: () => ctx.sidebarRight.openTab(NAME),
+            },
+            h(ui.IconDatabaseOutlineRegular, { size: 16 }),
+          ),
+        );
+
+      const title = () => t("title");
+      ctx.effect(() =>
+        ctx.sidebarRightTabs.register({
+          id: NAME,
+          kind: NAME,
+          title,
+          // A search or a half-written correction survives a look at another tab.
+          keepMounted: true,
+          guide: [{ id: NAME, order: 50, title, description: () => t("description"), icon: Glyph }],
+        }),
+      );
+      /** @type {(name: string, options: object, view: import("react").FC<TabProps>) => void} */
+      const fill = (name, options, view) =>
+        ctx.effect(() =>
+          ctx.slots.inject(name, () =>
+            ctx.slots.register({ name, locale: NAME, ...options }, view),
+          ),
+        );
+      fill("sidebar.right.pane.tab", { key: NAME }, Body);
+      fill("sidebar.right.pane.tab.title", { key: NAME }, Title);
+      fill("conversation.session.header.utilities", { id: NAME, order: 50 }, HeaderButton);
+
+      // Slash commands reach the plugin without a language, and only the browser knows it.
+      let reported = "";
+      function reportLanguage() {
+        const { active } = ctx.locale.getSnapshot();
+        if (active === reported) return;
+        reported = active;
+        const url = routeUrl(`language?${new URLSearchParams({ language: active })}`);
+        fetch(url, { method: "POST" }).catch(() => {});
+      }
+      reportLanguage();
+      ctx.effect(() => ctx.locale.subscribe(reportLanguage));
+    }
+
+    return { inject: ["slots", "locale", "sidebarRight", "sidebarRightTabs"], apply };
+  },
+});

@@ -1,0 +1,171 @@
+// The "Memories" view: search, filters and pages of rows.
+
+import {
+  Action,
+  Choice,
+  Empty,
+  IconAction,
+  isComposing,
+  Loading,
+  Notice,
+  Pager,
+} from "./controls.js";
+import { useReply } from "./hooks.js";
+import { h, React, t, ui } from "./host.js";
+import { moveByArrows, RowItem, StatusTag, Traits } from "./rows.js";
+
+/** @import { Place, Row, Snapshot } from "./replies.js" */
+
+const ROWS = 20;
+const EVERYTHING = { query: "", injectionPolicy: "", kind: "", pool: "" };
+
+/** @param {{ snapshots: Snapshot[], open: (place: Place) => void }} props */
+export function Catalog({ snapshots, open }) {
+  const [scope, setScope] = React.useState(EVERYTHING);
+  const [offset, setOffset] = React.useState(0);
+  const list = React.useRef(/** @type {HTMLUListElement | null} */ (null));
+  const asked = { ...scope, offset, limit: ROWS };
+  const { reply, failure, current } = useReply("search", asked, ["entry", "pool"]);
+  /** @param {Partial<typeof EVERYTHING>} change */
+  const narrow = (change) => {
+    setScope({ ...scope, ...change });
+    setOffset(0);
+  };
+  // The last page may have been emptied from elsewhere.
+  if (current && offset > 0 && reply?.items.length === 0) setOffset(0);
+  React.useEffect(() => {
+    list.current?.scrollTo({ top: 0 });
+  }, [scope, reply?.offset]);
+
+  /** @param {Row} row */
+  function item(row) {
+    const own = snapshots.filter((snapshot) => snapshot.entry.ref === row.ref);
+    const status = /** @type {const} */ (["pending", "admitted"]).find((wanted) =>
+      own.some((snapshot) => snapshot.status === wanted),
+    );
+    const tags = h(
+      React.Fragment,
+      null,
+      h(Traits, { row }),
+      row.injectionPolicy === "universal" && h(ui.Tag, { tone: "info" }, t("universal")),
+      status && h(StatusTag, { status }),
+    );
+    const place = { ref: row.ref, offset: row.matchOffset };
+    return h(RowItem, { key: row.ref, row, tags, open: () => open(place) });
+  }
+
+  function results() {
+    if (!reply) return !failure && h(Loading);
+    if (reply.total > 0) {
+      const look = { className: "ecolink-list ecolink-scroll", "aria-busy": !current };
+      return h("ul", { ...look, ref: list }, reply.items.map(item));
+    }
+    if (!Object.values(scope).some(Boolean)) {
+      const icon = ui.IconDatabaseOutlineRegular;
+      return current && h(Empty, { icon, title: t("empty"), hint: t("empty.hint") });
+    }
+    const filtered = scope.injectionPolicy || scope.kind || scope.pool;
+    const clear = () => narrow({ ...EVERYTHING, query: scope.query });
+    return h(
+      Empty,
+      { icon: ui.IconSearchOutlineRegular, title: t("noMatch"), hint: t("noMatch.hint") },
+      filtered && h(Action, { variant: "outline", onClick: clear }, t("filters.clear")),
+    );
+  }
+
+  return h(
+    "div",
+    {
+      className: "ecolink-column",
+      onKeyDown: (/** @type {import("react").KeyboardEvent<HTMLElement>} */ event) =>
+        isComposing(event) || moveByArrows(event),
+    },
+    h(SearchBox, { search: (query) => query === scope.query || narrow({ query }) }),
+    h(
+      "div",
+      { className: "ecolink-filters" },
+      h(Filters, { scope, narrow }),
+      h(
+        "span",
+        { className: "ecolink-note", role: "status" },
+        reply && t("total", { count: reply.total }),
+      ),
+    ),
+    // That the service is away is said once, at the top of the panel.
+    failure && !failure.isOutage && h(Notice, null, failure.message),
+    results(),
+    reply &&
+      reply.total > ROWS &&
+      h(Pager, {
+        label: t("range.rows", {
+          first: reply.offset + 1,
+          last: reply.offset + reply.items.length,
+          total: reply.total,
+        }),
+        previous: offset > 0 ? () => setOffset(offset - ROWS) : undefined,
+        next: offset + ROWS < reply.total ? () => setOffset(offset + ROWS) : undefined,
+      }),
+  );
+}
+
+/** @param {{ search: (query: string) => void }} props */
+function SearchBox({ search }) {
+  const [typed, setTyped] = React.useState("");
+  const input = React.useRef(/** @type {HTMLInputElement | null} */ (null));
+  function clear() {
+    setTyped("");
+    search("");
+    input.current?.focus();
+  }
+  return h(
+    "div",
+    { className: "ecolink-search" },
+    h(ui.Input, {
+      ref: input,
+      type: "search",
+      value: typed,
+      icon: h(ui.IconSearchOutlineRegular, { size: 14 }),
+      placeholder: t("search"),
+      "aria-label": t("search"),
+      autoComplete: "off",
+      spellCheck: false,
+      // An input method's half-typed pinyin is shown, but is not a query.
+      onChange(event) {
+        setTyped(event.target.value);
+        if (!(/** @type {InputEvent} */ (event.nativeEvent).isComposing))
+          search(event.target.value);
+      },
+      onCompositionEnd: (event) => search(event.currentTarget.value),
+      onKeyDown(event) {
+        if (event.key !== "Escape" || !typed || isComposing(event)) return;
+        event.preventDefault();
+        event.stopPropagation();
+        clear();
+      },
+    }),
+    typed &&
+      h(IconAction, { icon: ui.IconCloseOutlineRegular, label: t("search.clear"), onClick: clear }),
+  );
+}
+
+/** @param {{ scope: typeof EVERYTHING, narrow: (change: Partial<typeof EVERYTHING>) => void }} props */
+function Filters({ scope, narrow }) {
+  const pools = useReply("pools", {}, ["pool", "entry"]).reply?.items ?? [];
+  /** @param {("universal" | "manual" | "fact" | "artifact")[]} ids */
+  const named = (...ids) => ids.map((id) => ({ id, label: t(id) }));
+  /** @type {["injectionPolicy" | "kind" | "pool", { id: string, label: string }[]][]} */
+  const filters = [
+    ["injectionPolicy", named("universal", "manual")],
+    ["kind", named("fact", "artifact")],
+    ["pool", pools.map(({ id, name }) => ({ id, label: name }))],
+  ];
+  return filters.map(([field, options]) =>
+    h(Choice, {
+      key: field,
+      name: t(`filter.${field}`),
+      value: scope[field],
+      options: [{ id: "", label: t("filter.any") }, ...options],
+      onChange: (id) => narrow({ [field]: id }),
+    }),
+  );
+}

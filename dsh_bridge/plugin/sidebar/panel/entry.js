@@ -1,0 +1,134 @@
+// One memory: what it is, its classification, and the ways to correct or trash it.
+
+import { Action, IconAction, isComposing, Loading, Notice } from "./controls.js";
+import { Editor } from "./editor.js";
+import { useReply, useWriter } from "./hooks.js";
+import { h, React, t, ui } from "./host.js";
+import { Reader } from "./reader.js";
+import { factsAbout, Traits } from "./rows.js";
+
+/** @import { Page, Place } from "./replies.js" */
+
+/** @param {{ place: Place, readOnly: boolean, close: () => void }} props */
+export function Entry({ place, readOnly, close }) {
+  const [editing, setEditing] = React.useState(false);
+  const root = React.useRef(/** @type {HTMLElement | null} */ (null));
+  const { reply, failure } = useReply("read", { ref: place.ref, limit: 1 }, ["entry", "pool"]);
+  const gone = failure?.code === "missing";
+  // A correction in progress stays, so that the user's words are not lost with the memory.
+  const entry = gone && !editing ? undefined : reply;
+  const title = reply ? (reply.key ?? t("unnamed")) : "";
+  React.useEffect(() => {
+    if (!editing) root.current?.focus();
+  }, [editing]);
+
+  /** @param {import("react").KeyboardEvent<HTMLElement>} event */
+  function closeOnEscape(event) {
+    // React passes up the keys of menus and dialogs too, which are drawn elsewhere in the page.
+    const own = event.currentTarget.contains(/** @type {Node} */ (event.target));
+    if (event.key !== "Escape" || !own || editing || event.defaultPrevented) return;
+    if (isComposing(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    close();
+  }
+
+  return h(
+    "section",
+    {
+      ref: root,
+      className: "ecolink-column ecolink-entry",
+      "aria-label": title,
+      tabIndex: -1,
+      onKeyDown: closeOnEscape,
+    },
+    h(
+      "header",
+      null,
+      h(IconAction, { icon: ui.IconChevronLeftOutlineRegular, label: t("back"), onClick: close }),
+      h("h2", { className: "ecolink-clipped", title }, title),
+      entry && h(Traits, { row: entry }),
+      h("span", { className: "ecolink-spacer" }),
+      entry?.kind === "fact" &&
+        h(IconAction, {
+          icon: ui.IconEditOutlineRegular,
+          label: t("correct"),
+          disabled: readOnly || editing,
+          onClick: () => setEditing(true),
+        }),
+      entry && h(Trash, { entry, disabled: readOnly || editing, trashed: close }),
+    ),
+    failure && !failure.isOutage && h(Notice, null, gone ? t("gone") : failure.message),
+    !entry && !failure && h(Loading),
+    entry && h("p", { className: "ecolink-note ecolink-about" }, factsAbout(entry)),
+    entry && editing && h(Editor, { entry, done: () => setEditing(false) }),
+    entry && !editing && h(Classification, { entry, readOnly }),
+    entry && !editing && h(Reader, { entry, place }),
+  );
+}
+
+/** @param {{ entry: Page, readOnly: boolean }} props */
+function Classification({ entry: { ref, version, injectionPolicy }, readOnly }) {
+  const { write, failure } = useWriter();
+  return h(
+    React.Fragment,
+    null,
+    h(
+      "div",
+      { className: "ecolink-setting" },
+      h(
+        "div",
+        null,
+        h("span", { className: "ecolink-name" }, t("universal")),
+        h("p", { className: "ecolink-note" }, t(`policy.${injectionPolicy}`)),
+      ),
+      h(ui.Switch, {
+        label: t("universal"),
+        checked: injectionPolicy === "universal",
+        disabled: readOnly,
+        onChange: (on) =>
+          write("change", { ref, version, injectionPolicy: on ? "universal" : "manual" }),
+      }),
+    ),
+    failure && h(Notice, null, failure.message),
+  );
+}
+
+/** @param {{ entry: Page, disabled: boolean, trashed: () => void }} props */
+function Trash({ entry, disabled, trashed }) {
+  // The version that the user saw when asked, not one that arrived behind the dialog.
+  const [version, setVersion] = React.useState("");
+  const { write, busy, failure } = useWriter();
+  const dismiss = () => setVersion("");
+  async function confirm() {
+    if (await write("trash", { ref: entry.ref, version })) trashed();
+  }
+  const footer = h(
+    React.Fragment,
+    null,
+    h(Action, { size: "md", variant: "outline", onClick: dismiss }, t("cancel")),
+    h(Action, { size: "md", variant: "primary", disabled: busy, onClick: confirm }, t("trash")),
+  );
+  return h(
+    React.Fragment,
+    null,
+    h(IconAction, {
+      icon: ui.IconTrashOutlineRegular,
+      label: t("trash"),
+      disabled,
+      onClick: () => setVersion(entry.version),
+    }),
+    h(
+      ui.Modal,
+      {
+        open: version !== "",
+        title: t("trash.title"),
+        description: t("trash.hint"),
+        closeLabel: t("close"),
+        footer,
+        onClose: dismiss,
+      },
+      failure && h(Notice, null, failure.message),
+    ),
+  );
+}

@@ -1,0 +1,74 @@
+// The sidebar's routes in DSH's own web server. DSH signs the browser in before any of them runs.
+
+import { readdirSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { extname } from "node:path";
+import { forward } from "./calls.js";
+import { relayEvents } from "./events.js";
+
+/** @import { Bridge, Context } from "../types.js" */
+
+const PANEL = new URL("panel/", import.meta.url);
+const MEDIA_TYPES = new Map([
+  [".js", "text/javascript; charset=utf-8"],
+  [".css", "text/css; charset=utf-8"],
+]);
+
+/**
+ * @param {Context} ctx
+ * @param {Bridge} bridge
+ */
+export function mountSidebar(ctx, bridge) {
+  // Only the web profile has a `connection`. Requiring it of the whole plugin would keep the
+  // plugin out of the others.
+  ctx.inject(["connection"], (web) => {
+    /**
+     * @param {"GET" | "POST"} method
+     * @param {string} path
+     * @param {(query: URLSearchParams, request: Request) => Response | Promise<Response>} answer
+     */
+    const route = (method, path, answer) =>
+      web.connection.fetch.register({
+        path: `/api/ecolink/${path}`,
+        methods: [method],
+        requestBody: "buffered",
+        fetch: (request) => answer(new URL(request.url).searchParams, request),
+      });
+
+    const unloading = new AbortController();
+    web.effect(() => () => unloading.abort());
+
+    route("POST", "call", async (query, request) => {
+      const { status, body } = await forward(ctx, bridge, {
+        name: query.get("name") ?? "",
+        conversation: query.get("conversation") ?? "",
+        language: languageOf(query),
+        values: await request.json().catch(() => null),
+      });
+      return Response.json(body, { status });
+    });
+    route("GET", "events", (query, request) =>
+      relayEvents(
+        bridge,
+        query.get("conversation") ?? "",
+        AbortSignal.any([request.signal, unloading.signal]),
+      ),
+    );
+    route("POST", "language", (query) => {
+      bridge.setLanguage(languageOf(query));
+      return new Response(null, { status: 204 });
+    });
+    // Each file has a route of its own, so nothing from a request ever becomes a path.
+    for (const file of readdirSync(PANEL)) {
+      const type = MEDIA_TYPES.get(extname(file));
+      if (!type) continue;
+      const headers = { "content-type": type, "cache-control": "no-cache" };
+      route("GET", `panel/${file}`, async () => {
+        return new Response(await readFile(new URL(file, PANEL), "utf8"), { headers });
+      });
+    }
+  });
+}
+
+/** @param {URLSearchParams} query */
+const languageOf = (query) => (query.get("language")?.startsWith("zh") ? "zh" : "en");
