@@ -1,11 +1,34 @@
-"""The compression pages."""
+"""Compression's place in the admin. Merges are proposed and settled, never edited as rows."""
+
+from collections.abc import Callable
 
 from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
 from unfold.admin import ModelAdmin
 
+from memories.compression.pages import amending, asking, review
 from memories.models import Merge
+
+_PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
+    ("", review.merge_list, "changelist"),
+    ("search/", review.search, "search"),
+    ("settle/", review.settle, "settle"),
+    ("progress/", review.progress, "progress"),
+    ("stop/", review.stop, "stop"),
+    ("ask/", asking.ask, "ask"),
+    ("send/", asking.send, "send"),
+    ("<int:object_id>/", amending.merge_detail, "change"),
+]
 
 
 @admin.register(Merge)
 class MergeAdmin(ModelAdmin):  # type: ignore[misc]
-    list_display = ("__str__", "method", "status")
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path(route, self.admin_site.admin_view(view), name=f"memories_merge_{name}")
+            for route, view, name in _PAGES
+        ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False

@@ -18,13 +18,14 @@ class KeptApart:
     def __init__(self, groups: Iterable[frozenset[int]]) -> None:
         self._families: dict[int, list[int]] = {}
         for group in groups:
-            families = {
-                self.family(member): self._families.get(member, [member]) for member in group
-            }
-            *smaller, largest = sorted(families.values(), key=len) or [[]]
-            for family in smaller:
-                largest.extend(family)
-                self._families.update(dict.fromkeys([largest[0], *family], largest))
+            self.link(group)
+
+    def link(self, entry_ids: Iterable[int]) -> None:
+        families = {self.family(one): self._families.get(one, [one]) for one in entry_ids}
+        *smaller, largest = sorted(families.values(), key=len)
+        for family in smaller:
+            largest.extend(family)
+            self._families.update(dict.fromkeys([largest[0], *family], largest))
 
     def family(self, entry_id: int) -> int:
         return self._families.get(entry_id, [entry_id])[0]
@@ -74,6 +75,8 @@ def _repeats(facts: list[Fact], apart: KeptApart) -> Iterator[Draft]:
             labelled[label(fact)].append(fact)
         groups = [group for same in labelled.values() for group in apart.split(same)]
         for stays, *others in groups:
+            # From here on it stands for the others, and so inherits their rejections.
+            apart.link(fact.id for fact in [stays, *others])
             for start in range(0, len(others), MAX_MEMBERS - 1):
                 yield _draft([stays, *others[start : start + MAX_MEMBERS - 1]], stays.content)
         facts = best_home_first(group[0] for group in groups)

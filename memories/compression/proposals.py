@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from memories.compression.cautions import cautions_of
 from memories.compression.facts import Fact, mergeable
@@ -37,6 +37,12 @@ def merges_waiting() -> QuerySet[Merge]:
     return Merge.objects.filter(status=Merge.Status.PROPOSED)
 
 
+def unchanged() -> Exists:
+    """Whether a member's fact is as it was when proposed, and may still be merged."""
+    as_proposed = {name: OuterRef(name) for name in ("version", "pool")}
+    return Exists(mergeable().filter(id=OuterRef("entry"), **as_proposed))
+
+
 def declined_groups(merges: QuerySet[Merge]) -> Iterable[frozenset[int]]:
     """The facts that the user chose to keep apart. A new text makes a fact a new case."""
     members = MergeMember.objects.filter(merge__in=merges.filter(status__in=DECLINED))
@@ -50,19 +56,18 @@ def merges_propose(drafts: Iterable[Draft], *, superseding: QuerySet[Merge] | No
     Proposals among `superseding` are withdrawn, unless a draft repeats them.
     """
     # The drafts were made outside this transaction: a fact may even have been erased since.
-    versions = dict(mergeable().values_list("id", "version"))
+    now = set(mergeable().values_list("id", "version", "pool_id"))
     current = {
         draft.entry_ids(): draft
         for draft in drafts
-        if all(versions.get(fact.id) == fact.version for fact in draft.facts)
+        if all((fact.id, fact.version, fact.pool_id) in now for fact in draft.facts)
     }
     members = MergeMember.objects.filter(merge__status=Merge.Status.PROPOSED)
-    edited = set(members.exclude(version=F("entry__version")).values_list("merge_id", flat=True))
+    outdated = set(members.exclude(unchanged()).values_list("merge_id", flat=True))
     replaceable = set() if superseding is None else set(superseding.values_list("id", flat=True))
     known, withdrawn = set(declined_groups(Merge.objects.all())), []
     for merge_id, entry_ids in _groups(members).items():
-        outdated = merge_id in edited or not entry_ids <= versions.keys()
-        if outdated or (merge_id in replaceable and entry_ids not in current):
+        if merge_id in outdated or (merge_id in replaceable and entry_ids not in current):
             withdrawn.append(merge_id)
         else:
             known.add(entry_ids)
@@ -72,7 +77,13 @@ def merges_propose(drafts: Iterable[Draft], *, superseding: QuerySet[Merge] | No
     new = [draft for entry_ids, draft in current.items() if entry_ids not in known]
     Merge.objects.bulk_create(draft.merge for draft in new)
     MergeMember.objects.bulk_create(
-        MergeMember(merge=draft.merge, entry_id=fact.id, version=fact.version, number=fact.number)
+        MergeMember(
+            merge=draft.merge,
+            entry_id=fact.id,
+            version=fact.version,
+            number=fact.number,
+            pool=fact.pool_id,
+        )
         for draft in new
         for fact in draft.facts
     )

@@ -6,8 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from memories.compression.facts import mergeable
-from memories.compression.proposals import DECLINED, merges_waiting
+from memories.compression.proposals import DECLINED, merges_waiting, unchanged
 from memories.errors import Conflict, Invalid, Missing, NameInUse
 from memories.models import Entry, Merge, MergeMember, Source
 from memories.queries.lookup import version_find
@@ -28,13 +27,6 @@ class Outdated(Conflict):
     template = _("A fact has changed since the merge was proposed. Look for duplicates again.")
 
 
-def is_current(merge: Merge) -> bool:
-    """Whether each member is as it was, and may still be merged."""
-    members = list(merge.members.values_list("entry_id", "version"))
-    now = mergeable().filter(id__in=[entry_id for entry_id, _version in members])
-    return set(now.values_list("id", "version")) == set(members)
-
-
 @writing()
 def merge_accept(
     merge_id: int,
@@ -48,7 +40,7 @@ def merge_accept(
     The user may amend the text, choose the member that stays, and leave members out.
     """
     merge = _find(merge_id, Merge.Status.PROPOSED)
-    if not is_current(merge):
+    if merge.members.exclude(unchanged()).exists():
         raise Outdated
     left_out = list(merge.members.filter(entry__in=leaving_out))
     merge.members.filter(entry__in=leaving_out).delete()
@@ -76,11 +68,12 @@ def _keep_apart(accepted: Merge, left_out: list[MergeMember]) -> None:
         method=accepted.method, cautions=accepted.cautions, content=accepted.content, result=result
     )
     _settle(rejected, Merge.Status.REJECTED)
-    rejected.members.create(entry=result, version=result.version, number=result.number)
+    rejected.members.create(
+        entry=result, version=result.version, number=result.number, pool=result.pool_id
+    )
     for member in left_out:
-        rejected.members.create(
-            entry_id=member.entry_id, version=member.version, number=member.number
-        )
+        member.merge = rejected
+        member.save()
 
 
 @writing()

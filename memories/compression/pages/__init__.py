@@ -1,0 +1,1 @@
+"""The admin pages for compression, which `memories.admin.merges` routes to."""

@@ -1,0 +1,97 @@
+"""A merge as the user sees it: its facts side by side, with what differs marked."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Left
+from rapidfuzz.distance import LCSseq
+
+from memories.compression.cautions import Caution
+from memories.compression.proposals import unchanged
+from memories.compression.words import MAX_COMPARED_CHARS, split_keeping_spaces
+from memories.models import UNDATED, Merge, MergeMember, Pool, Version
+
+Marked = list[tuple[str, bool]]
+
+
+class Line(NamedTuple):
+    entry_id: int
+    key: str | None
+    pool: str
+    written: datetime | None
+    changed: bool
+    text: Marked
+
+
+class Card(NamedTuple):
+    merge: Merge
+    lines: list[Line]
+    hidden: int
+    text: Marked
+    cautions: list[Caution]
+    outdated: bool
+
+    @property
+    def result(self) -> Line:
+        return self.lines[0]
+
+
+def cards_of(merges: QuerySet[Merge], *, lines: int) -> list[Card]:
+    """Show at most `lines` facts of each merge, beginning with the one that stays."""
+    shown = list(merges.defer("content").annotate(text=Left("content", MAX_COMPARED_CHARS + 1)))
+    members = MergeMember.objects.filter(merge__in=[merge.id for merge in shown])
+    then = Version.objects.filter(entry=OuterRef("entry"), number=OuterRef("number"))
+    rows = defaultdict(list)
+    for row in members.order_by("id").values(
+        "merge_id",
+        "entry_id",
+        changed=~unchanged(),
+        key=F("entry__key"),
+        pool_now=F("entry__pool_id"),
+        pool_name=F("entry__pool__name"),
+        timestamp=Subquery(then.values("timestamp")),
+        text=Left(Subquery(then.values("content")), MAX_COMPARED_CHARS + 1),
+    ):
+        rows[row["merge_id"]].append(dict(row))
+    # A merge has no rows if one of its facts was erased a moment ago.
+    return [_card(merge, merge.text, rows[merge.id], lines) for merge in shown if rows[merge.id]]
+
+
+def _card(merge: Merge, text: str, rows: list[dict[str, Any]], limit: int) -> Card:
+    waiting = merge.status == Merge.Status.PROPOSED
+    shown = sorted(rows, key=lambda row: (row["entry_id"] != merge.result_id, not row["changed"]))
+    result = _marked(text, {row["text"] for row in rows})
+    lines = [
+        Line(
+            entry_id=row["entry_id"],
+            key=row["key"],
+            pool=Pool.label(row["pool_now"], row["pool_name"]),
+            written=None if row["timestamp"] == UNDATED else row["timestamp"],
+            changed=waiting and row["changed"],
+            text=result if row["text"] == text else _marked(row["text"], [text]),
+        )
+        for row in shown[:limit]
+    ]
+    cautions = [Caution(caution) for caution in merge.cautions.split()]
+    outdated = waiting and any(row["changed"] for row in rows)
+    return Card(merge, lines, len(rows) - len(lines), result, cautions, outdated)
+
+
+def _marked(text: str, others: Iterable[str]) -> Marked:
+    """Cut `text` into runs, and mark those that any of `others` lacks."""
+    if len(text) > MAX_COMPARED_CHARS:
+        return [(f"{text[:300]}…", False)]
+    pieces = split_keeping_spaces(text)
+    lacking = {
+        edit.src_pos
+        for other in others
+        if other != text
+        for edit in LCSseq.editops(pieces, split_keeping_spaces(other))
+        if edit.tag == "delete"
+    }
+    runs = groupby(enumerate(pieces), key=lambda placed: placed[0] in lacking)
+    return [("".join(piece for _place, piece in run), marked) for marked, run in runs]

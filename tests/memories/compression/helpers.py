@@ -1,0 +1,40 @@
+from memories.compression.duplicates import duplicates_propose
+from memories.compression.proposals import merges_waiting
+from memories.compression.tasks import task_entries, task_facts, task_text
+from memories.models import Entry
+from memories.services.entries import entry_add, entry_update
+from memories.services.pools import pool_ensure
+from memories.transactions import writing
+from tests.support.factories import BY_USER, only
+
+
+@writing()
+def add(*texts, pool="shared"):
+    """Nameless facts, oldest first. They may be equal, as after an import."""
+    return [entry_add(Entry(pool_id=pool_ensure(pool)), text, BY_USER) for text in texts]
+
+
+def edit(entry, **parts):
+    return entry_update(entry.ref, only(entry).get().version, BY_USER, **parts)
+
+
+def found():
+    duplicates_propose()
+    return list(merges_waiting().order_by("id"))
+
+
+def members(merge):
+    return {member.entry for member in merge.members.all()}
+
+
+def pool_state():
+    live = Entry.objects.live().with_content().order_by("id")
+    return list(live.values_list("id", "pool", "key", "content"))
+
+
+def all_ids():
+    return list(task_entries().values_list("id", flat=True))
+
+
+def task():
+    return task_text(task_facts(all_ids()))
