@@ -1,0 +1,125 @@
+from typing import Any, ClassVar, TypedDict
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from artifacts import captures
+from artifacts.api.chips import Chip, Chips
+from artifacts.deepseek import Answer, Problem, suggest_name
+from memories.api.base import Endpoint, body_of, schema_of
+from memories.api.fields import Text
+from memories.queries.rows import Row, iso_time, row_of
+from memories.services.undo import harvest_undo
+from memories.tags import WRAPPER, decode_entities
+
+
+class Capture(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField([captures.STREAM, captures.HISTORY, captures.PAGE])
+    conversation = Text()
+    raw = Text(allow_blank=True, help_text="A response body, or a page's text. Never stored.")
+    pageText = Text(default=None, allow_null=True, allow_blank=True)
+    pageMessageId = serializers.IntegerField(
+        default=None, allow_null=True, help_text="Chooses among the answers that match pageText."
+    )
+    capturedAt = serializers.DateTimeField(
+        default=None, allow_null=True, help_text="When the stream began or the page was read."
+    )
+    harvest = serializers.BooleanField(default=True)
+    path = Text(default="", allow_blank=True, help_text="The page's. `/share/` gives no facts.")
+
+
+class Undo(serializers.Serializer[Any]):
+    conversation = Text()
+    ref = Text()
+    version = Text()
+
+
+class ProblemRow(TypedDict):
+    code: str
+    message: str
+
+
+class AnswerRow(TypedDict):
+    messageId: int | str | None
+    parentId: int | str | None
+    accepted: bool
+    complete: bool
+    text: str | None
+    problem: ProblemRow | None
+    name: str
+    current: bool
+    timestamp: str | None
+    tags: list[Chip]
+    wrappers: list[str]
+
+
+class CaptureReply(TypedDict):
+    answers: list[AnswerRow]
+    harvested: list[Row]
+    match: AnswerRow | None
+    problem: ProblemRow | None
+
+
+class CapturesView(Endpoint):
+    open_to_extension: ClassVar = {"POST"}
+
+    @extend_schema(request=Capture, responses=schema_of(CaptureReply))
+    def post(self, request: Request) -> Response:
+        """Decode a stream, a history or a page's text, and harvest its memory tags."""
+        asked = body_of(request, Capture)
+        kind, conversation, page_text = asked["kind"], asked["conversation"], asked["pageText"]
+        is_page = kind == captures.PAGE
+        chat = captures.capture_decode(kind, asked["raw"] or (is_page and page_text) or "")
+        # A shared page is somebody else's chat.
+        is_shared = asked["path"].startswith("/share/")
+        harvested = []
+        if asked["harvest"] and not is_shared:
+            harvested = captures.capture_harvest(kind, chat, conversation, asked["capturedAt"])
+
+        chips = Chips(conversation, rendered=is_page)
+        rows = {answer: _answer_row(answer, chat.title, chips) for answer in chat.answers}
+        found: Answer | Problem | None = chat.problem
+        if page_text is not None:
+            found = captures.capture_match(chat, page_text, asked["pageMessageId"])
+        return Response(
+            CaptureReply(
+                answers=list(rows.values()),
+                harvested=[row_of(fact) for fact in harvested],
+                match=rows[found] if isinstance(found, Answer) else None,
+                problem=_problem_row(found) if isinstance(found, Problem) else None,
+            )
+        )
+
+
+class UndoView(Endpoint):
+    open_to_extension: ClassVar = {"POST"}
+
+    @extend_schema(request=Undo, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Take back a fact's latest text, if this conversation's harvest wrote it."""
+        asked = body_of(request, Undo)
+        harvest_undo(asked["ref"], asked["version"], asked["conversation"])
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+def _answer_row(answer: Answer, title: str, chips: Chips) -> AnswerRow:
+    tagged = answer.received if answer.problem in (None, Problem.PAGE_TEXT) else ""
+    return AnswerRow(
+        messageId=answer.id,
+        parentId=answer.parent_id,
+        accepted=answer.accepted,
+        complete=answer.complete,
+        text=answer.text,
+        problem=_problem_row(answer.problem) if answer.problem else None,
+        name=suggest_name(answer.text, title) if answer.text else "",
+        current=answer.current,
+        timestamp=iso_time(answer.time) if answer.time else None,
+        tags=chips.of(tagged),
+        wrappers=sorted({decode_entities(wrapper) for wrapper in WRAPPER.findall(tagged)}),
+    )
+
+
+def _problem_row(problem: Problem) -> ProblemRow:
+    return ProblemRow(code=problem.value, message=str(problem.label))
