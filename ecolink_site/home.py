@@ -1,6 +1,5 @@
 """The data folder: creating it, and bringing its database up to date."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from django.conf import settings
 
 from ecolink_site import database
 from ecolink_site.access.tokens import new_secret
+from memories.files import replace_file
 
 
 def prepare() -> None:
@@ -19,7 +19,7 @@ def prepare() -> None:
             database.upgrade()
             for file in secret_files:
                 if not _holds_secret(file):
-                    write_private(file, new_secret() + "\n")
+                    replace_file(file, f"{new_secret()}\n".encode())
     settings.SECRET_KEY = settings.ECOLINK_SECRET_KEY_FILE.read_text("utf-8")
 
 
@@ -32,14 +32,6 @@ def setup_lock() -> Iterator[None]:
     settings.ECOLINK_HOME.chmod(0o700)
     with FileLock(settings.ECOLINK_HOME / "setup.lock"):
         yield
-
-
-def write_private(file: Path, text: str) -> None:
-    """Replace a file whole, readable by its owner alone."""
-    draft = file.with_name(f"{file.name}.{os.getpid()}")
-    draft.touch(mode=0o600)
-    draft.write_text(text, "utf-8", newline="\n")
-    draft.replace(file)
 
 
 def _holds_secret(file: Path) -> bool:

@@ -13,8 +13,8 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 from filelock import FileLock, Timeout
 
-from ecolink_site.home import write_private
 from memories.errors import Refusal
+from memories.files import replace_file
 
 
 class NotRunning(Refusal):
@@ -37,7 +37,7 @@ class Service:
     @contextmanager
     def announced(self) -> Iterator[None]:
         with self.lock:
-            write_private(self.address_file, self.url)
+            replace_file(self.address_file, self.url.encode())
             yield
 
     def is_wanted(self) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from django.conf import settings
 
 from ecolink_site.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
-from ecolink_site.home import write_private
+from memories.files import replace_file
 
 _CODE_FOLDER = Path(__file__).resolve().parents[2]
 _LAUNCHER = """\
@@ -39,7 +39,7 @@ def turn_on(port: int) -> None:
     }
     log = str(settings.ECOLINK_HOME / "service.log")
     script = _LAUNCHER.format(log=log, variables=variables, code=str(_CODE_FOLDER), port=port)
-    write_private(_launcher(), script)
+    replace_file(_launcher(), script.encode())
     try:
         _login_item().register()
     except BaseException:
