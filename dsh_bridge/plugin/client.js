@@ -3,9 +3,9 @@
 
 window.__ModuleLoader__.load({
   id: "ecolink",
-  factory(require) {
-    const React = require("react");
-    const ui = require("@deepseek-ai/dsh-client-ui-primitives");
+  factory(borrow) {
+    const React = borrow("react");
+    const ui = borrow("@deepseek-ai/dsh-client-ui-primitives");
     const h = React.createElement;
 
     /** @typedef {import("./sidebar/panel/host-types.js").TabProps} TabProps */
@@ -46,7 +46,7 @@ window.__ModuleLoader__.load({
           import(routeUrl("panel/host.js")),
           fetch(routeUrl("panel/panel.css")).then((response) => response.text()),
         ]);
-        host.connect(require, ctx);
+        host.connect(borrow, ctx);
         ctx.effect(() => {
           const sheet = Object.assign(document.createElement("style"), { textContent: styles });
           document.head.append(sheet);
@@ -56,6 +56,7 @@ window.__ModuleLoader__.load({
       }
       const Unavailable = () =>
         h("p", { role: "alert", style: { margin: 16, fontSize: 13 } }, t("unavailable"));
+      /** @type {import("react").FC<TabProps>} */
       const Panel = React.lazy(async () => ({
         default: await loadPanel().catch((error) => {
           console.error(error);

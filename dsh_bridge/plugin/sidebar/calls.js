@@ -35,7 +35,7 @@ const refusal = (status, code, message) => ({ status, body: { error: { code, mes
 /**
  * @param {Context} ctx
  * @param {Bridge} bridge
- * @param {{ name: string, conversation: string, language: "zh" | "en", values: unknown }} asked
+ * @param {{ name: string, conversation: string, language: string, values: unknown }} asked
  * @returns {Promise<Reply>}
  */
 export async function forward(ctx, bridge, { name, conversation, language, values }) {
@@ -80,7 +80,10 @@ function requestFor(name, conversation, values) {
   if (method === "POST" || method === "PATCH") {
     return { method, path, body: Object.fromEntries(sent) };
   }
-  return { method, path: `${path}?${new URLSearchParams(/** @type {string[][]} */ (sent))}` };
+  return {
+    method,
+    path: `${path}?${new URLSearchParams(/** @type {[string, string][]} */ (sent))}`,
+  };
 }
 
 /**

@@ -21,7 +21,7 @@ const MEDIA_TYPES = new Map([
 export function mountSidebar(ctx, bridge) {
   // Only the web profile has a `connection`. Requiring it of the whole plugin would keep the
   // plugin out of the others.
-  ctx.inject(["connection"], (web) => {
+  ctx.inject(["connection"], (/** @type {Context} */ web) => {
     /**
      * @param {"GET" | "POST"} method
      * @param {string} path
@@ -32,7 +32,8 @@ export function mountSidebar(ctx, bridge) {
         path: `/api/ecolink/${path}`,
         methods: [method],
         requestBody: "buffered",
-        fetch: (request) => answer(new URL(request.url).searchParams, request),
+        fetch: (/** @type {Request} */ request) =>
+          answer(new URL(request.url).searchParams, request),
       });
 
     const unloading = new AbortController();
@@ -42,7 +43,7 @@ export function mountSidebar(ctx, bridge) {
       const { status, body } = await forward(ctx, bridge, {
         name: query.get("name") ?? "",
         conversation: query.get("conversation") ?? "",
-        language: languageOf(query),
+        language: query.get("language") ?? "",
         values: await request.json().catch(() => null),
       });
       return Response.json(body, { status });
@@ -55,7 +56,7 @@ export function mountSidebar(ctx, bridge) {
       ),
     );
     route("POST", "language", (query) => {
-      bridge.setLanguage(languageOf(query));
+      bridge.setLanguage(query.get("language") ?? "");
       return new Response(null, { status: 204 });
     });
     // Each file has a route of its own, so nothing from a request ever becomes a path.
@@ -69,6 +70,3 @@ export function mountSidebar(ctx, bridge) {
     }
   });
 }
-
-/** @param {URLSearchParams} query */
-const languageOf = (query) => (query.get("language")?.startsWith("zh") ? "zh" : "en");

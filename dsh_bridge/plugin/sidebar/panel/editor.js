@@ -97,7 +97,8 @@ function Form({ stored, done }) {
         rows: 8,
         autoFocus: true,
         "aria-label": t("editor.text"),
-        onChange: (event) => setContent(event.target.value),
+        onChange: (/** @type {import("react").ChangeEvent<HTMLTextAreaElement>} */ event) =>
+          setContent(event.target.value),
       }),
     ),
     unseen &&

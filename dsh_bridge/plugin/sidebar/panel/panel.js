@@ -21,7 +21,12 @@ export function Panel({ sessionId, useTabInfo }) {
   const binding = React.useMemo(() => ({ conversation: sessionId, feed: new Feed() }), [sessionId]);
   React.useEffect(() => (visible ? binding.feed.follow(sessionId) : undefined), [binding, visible]);
   // The key starts the views afresh, so that nothing of one conversation shows in another.
-  return h(Bound.Provider, { value: binding }, h(Views, { key: `${sessionId} ${active}` }));
+  const views = h(Views, { key: `${sessionId} ${active}` });
+  return h(
+    "div",
+    { className: "ecolink", "data-testid": "ecolink-panel", "data-conversation": sessionId },
+    h(Bound.Provider, { value: binding }, views),
+  );
 }
 
 function Views() {
@@ -40,7 +45,7 @@ function Views() {
   if (status.failure && !status.reply) {
     return h(
       "div",
-      { className: "ecolink", "data-testid": "ecolink-panel", role: "alert" },
+      { className: "ecolink-column", role: "alert" },
       h(
         Empty,
         { icon: ui.IconWarningOutlineRegular, title: t("down"), hint: status.failure.message },
@@ -74,8 +79,8 @@ function Views() {
     );
 
   return h(
-    "div",
-    { className: "ecolink", "data-testid": "ecolink-panel" },
+    React.Fragment,
+    null,
     status.failure && h(Notice, { retry }, status.failure.message),
     !status.failure && readOnly && h(Notice, { tone: "warning", retry }, t("readOnly")),
     state?.opening === "failed" && h(Notice, null, t("opening.failed")),

@@ -1,0 +1,106 @@
+"""The Memory pool panel in DSH's web UI, driven by the words that a user sees."""
+
+from playwright.sync_api import expect
+
+WORDS = {
+    "en": {
+        "sidebar": "Open right sidebar",
+        "title": "Memory pool",
+        "memories": "Memories",
+        "conversation": "This conversation",
+        "suggestions": "Suggestions",
+        "back": "Back",
+        "whole": "Inject the whole text",
+        "page": "Inject this page",
+        "pointer": "Inject a pointer",
+        "pending": "Pending",
+        "admitted": "In context",
+    },
+    "zh": {
+        "sidebar": "打开右侧边栏",
+        "title": "记忆池",
+        "memories": "记忆",
+        "conversation": "本对话",
+        "suggestions": "待审",
+        "back": "返回",
+        "whole": "注入全文",
+        "page": "注入本页",
+        "pointer": "注入指针",
+        "pending": "待进入上下文",
+        "admitted": "已进入上下文",
+    },
+}
+# With no network DSH's UI would stay at "Disconnected".
+ONLINE = "Object.defineProperty(navigator, 'onLine', {get: () => true})"
+
+
+class Panel:
+    """`Panel(page, host).open()`. `language` must be that of the page's browser context."""
+
+    def __init__(self, page, host, language="en"):
+        self.page, self.host, self.words = page, host, WORDS[language]
+        self.root = page.get_by_test_id("ecolink-panel").filter(visible=True)
+        self.search_box = self.root.get_by_role("searchbox")
+        self.rows = self.root.locator(".ecolink-row").filter(visible=True)
+        self.text = self.root.get_by_test_id("ecolink-text")
+        self.alert = self.root.get_by_role("alert")
+
+    def open(self):
+        """Load DSH, which shows a blank conversation, and open the panel from its Start tab."""
+        self.page.add_init_script(ONLINE)
+        self.page.goto(self.host.url, timeout=120_000)
+        return self.show()
+
+    def show(self):
+        self.page.get_by_role("button", name=self.words["sidebar"]).click(timeout=120_000)
+        self.page.locator("[data-sidebar-right-guide-entry=ecolink]").filter(visible=True).click()
+        expect(self.root).to_be_visible()
+        return self
+
+    @property
+    def conversation(self):
+        return self.root.get_attribute("data-conversation")
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=True)
+
+    def view(self, name):
+        self.root.get_by_role("tab", name=self.words[name]).click()
+
+    def search(self, words):
+        self.search_box.fill(words)
+
+    def row(self, name):
+        return self.rows.filter(has=self.page.get_by_text(name, exact=True))
+
+    def group(self, title):
+        """A section of the "This conversation" view."""
+        return self.root.get_by_role("region", name=title, exact=True)
+
+    def choose(self, menu, option):
+        self.root.get_by_role("button", name=menu).and_(
+            self.root.locator("[aria-haspopup]")
+        ).click()
+        self.page.get_by_role("menuitem", name=option).click()
+
+    def preview(self, name):
+        self.row(name).locator(".ecolink-open").click()
+        expect(self.text).to_be_visible()
+
+    def back(self):
+        self.button(self.words["back"]).click()
+
+    def offer(self, form="whole"):
+        """The line of the open memory for "whole", "page" or "pointer"."""
+        return self.root.locator(f"[data-form={form}]")
+
+    def inject(self, form="whole"):
+        self.button(self.words[form]).click()
+        self.expect_status(form, "pending")
+
+    def expect_status(self, form, status):
+        expect(self.offer(form)).to_contain_text(self.words[status])
+
+    def send(self, text="Hello"):
+        """Run a turn in the panel's conversation, and return the request that the model got."""
+        return self.host.prompt(self.conversation, text)
