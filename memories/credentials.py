@@ -20,39 +20,52 @@ _SHAPES = re.compile(
     re.ASCII | re.VERBOSE,
 )
 
-_LOGIN_WORDS = (
-    r"(?<![a-z])(?:pass(?:word|wd|phrase|code)|pwd|pin(?:[ _]?code|[ ]?码)?|cvv)(?![a-z])"
-    r"|密码(?![学本箱锁]|管理)|密碼|口令|验证码"
+_LABEL = re.compile(
+    r"""
+      (?P<password>(?<![a-z])(?:pass(?:word|wd|phrase|code)|pwd|(?<=_)pass)(?![a-z])
+        | 密码(?![学本箱锁]|管理) | 密碼 | 口令)
+    | (?P<pin>(?<![a-z])(?:pin(?:[ _]?code|[ ]?码)?|cvv)(?![a-z]) | 验证码)
+    | (?<![a-z])(?:(?:api|access|secret|private|license|app)[ _-]?(?:key|secret)|secret|token)
+        (?![a-z])
+    | [密秘私]钥 | 令牌
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_KEY_WORDS = (
-    r"(?<![a-z])(?:(?:api|access|secret|private|license|app)[ _-]?(?:key|secret)|secret|token)"
-    r"(?![a-z])|[密秘私]钥|令牌"
-)
-_LABEL = re.compile(rf"(?P<password>{_LOGIN_WORDS})|{_KEY_WORDS}", re.IGNORECASE)
 # What leads from a label to its value: "for the NAS is", "已改为", "=".
 _LINK = re.compile(
-    r"""(?:
+    r"""
         (?:[ ](?:for|of|to|on|at)[ ][^,;:=\n]{1,40}?)?
         [ ](?:is|was|(?:is[ ]|was[ ]|has[ ]been[ ])?(?:set|changed|reset)[ ]to)(?:[ ]now)?\b[ ]?:?
       | ["'*`]{0,2}[ ]?(?:[:：=]|[\u4e00-\u9fff]{0,4}?[是为成][:：]?)
-    )""",
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
-_VALUE = re.compile(r"""[\s*]{0,4}(?P<quote>["'`“‘「]?)(?P<value>[!#-&(-+\--:<-_a-~]{1,200})""")
-_SENTENCE_END = re.compile(r"\.?[ ]*+(?:$|[\n,;，。；])")
+# Printable ASCII, less the quotes, commas and semicolons that end a value.
+_WORD = re.compile(r"[!#-&(-+\--:<-_a-~]{1,200}")
+_VALUE = re.compile(
+    rf"""[\s*]{{0,4}}(?:["'`“‘「](?P<quoted>[^"'`”’」\n]{{1,200}})|(?P<bare>{_WORD.pattern}))"""
+)
+_REST_OF_CLAUSE = re.compile(r"[^\n,;.，。；]{0,80}")
 # Where a secret is kept, or what kind it is, rather than the secret.
 _REFERENCE = re.compile(
-    r"[$<{%~(\[].*|\.{0,2}/\w+/.*|\.env.*|\*+|[A-Z]+(?:_[A-Z]+)+|(?:os\.|process\.)?env\w*[.\[(].*"
-    r"|\d+-[a-z]+s?|(?i:1password|bitwarden|keepass\w*|lastpass|argon2\w*|[bs]crypt|pbkdf2\S*"
+    r"\$\{?[A-Z_]+\}?|[<{%~(\[].*|\.{0,2}/\w+/.*|\.env.*|\*+|[A-Z]+(?:_[A-Z]+)+"
+    r"|(?:os\.|process\.)?env\w*[.\[(].*|\d+-[a-z]+"
+    r"|(?i:1password|bitwarden|keepass\w*|lastpass|argon2\w*|[bs]crypt|pbkdf2\S*"
     r"|(?:sha|aes|rsa|hs|rs|base|md|sm)-?\d{1,4}|ed25519|oauth2?)"
 )
-_STATE = re.compile(
-    r"[a-z-]+(?:ed|ing|ory|al|ble)|none|null|true|false|long|short|weak|strong|secret|unknown"
-    r"|wrong|lost|empty|blank|safe|secure|random|unique|private|forgotten|unset",
+_AMOUNT = re.compile(r"[\d._-]{1,12}[kKmM]?(?:/\w+)?")
+# Words that describe a password, or start a sentence about one.
+_PROSE = re.compile(
+    r"[a-z-]{2,}(?:ed|ing|ory|al|ble|ly)|a|an|the|in|on|at|to|of|by|for|with|and|or|not|no|too|very"
+    r"|is|it|them|their|never|always|every|same|kept|set|none|null|true|false|long|short|weak"
+    r"|strong|secret|unknown|wrong|lost|empty|blank|safe|secure|random|unique|private|forgotten",
     re.IGNORECASE,
 )
-_SECRET_NAME = re.compile(
-    rf"(?:(?P<password>{_LOGIN_WORDS}|(?<=_)(?:pass|pw))|{_KEY_WORDS})\Z", re.IGNORECASE
+# A key such as `password_manager` or `token_limit` names something else.
+_ABOUT = re.compile(
+    r"manag|polic|rule|habit|hash|length|limit|max|budget|count|usage|stor|rotat|expir|reset"
+    r"|type|format|librar|tool|pref|provider|model|gpio",
+    re.IGNORECASE,
 )
 
 
@@ -60,34 +73,53 @@ def looks_like_credential(key: str | None, content: str) -> bool:
     key = key or ""
     if _SHAPES.search(key) or _SHAPES.search(content):
         return True
-    if (named := _SECRET_NAME.search(key)) and _value_follows(named, content, 0, linked=True):
+    if (label := _LABEL.search(key)) and not _ABOUT.search(key) and _holds_value(label, content):
         return True
-    for label in _LABEL.finditer(content):
-        link = _LINK.match(content, label.end())
-        if _value_follows(label, content, (link or label).end(), linked=bool(link)):
-            return True
-    return False
+    return any(_value_follows(label, content) for label in _LABEL.finditer(content))
 
 
-def _value_follows(label: re.Match[str], text: str, position: int, *, linked: bool) -> bool:
+def _holds_value(label: re.Match[str], content: str) -> bool:
+    """Under a key that names a secret, the text need not repeat the label."""
+    return _is_stated(label, content, 0) or any(
+        _is_unmistakable(label, word.rstrip(".)")) for word in _WORD.findall(content)
+    )
+
+
+def _value_follows(label: re.Match[str], text: str) -> bool:
+    if link := _LINK.match(text, label.end()):
+        return _is_stated(label, text, link.end())
+    found = _VALUE.match(text, label.end())
+    return found is not None and _is_unmistakable(label, _value_of(found))
+
+
+def _value_of(found: re.Match[str]) -> str:
+    return found["quoted"] or found["bare"].rstrip(".)")
+
+
+def _is_stated(label: re.Match[str], text: str, position: int) -> bool:
+    """Whether what follows "the password is" is the password."""
     found = _VALUE.match(text, position)
-    if found is None:
+    if found is None or _REFERENCE.fullmatch(value := _value_of(found)):
         return False
-    value = found["value"].rstrip(".)")
-    if _REFERENCE.fullmatch(value):
-        return False
-    has_digit = any(character.isdigit() for character in value)
-    if not label["password"]:
-        # "token" also counts a model's words, so a plain number or word is no key.
-        return len(value) >= 8 and (has_digit or len(value) >= 24) and not _is_amount(value)
-    if len(value) < (3 if value.isdigit() and linked else 4):
-        return False
-    if not linked:
-        return has_digit and (value.isdigit() or len(value) >= 6) and "." not in value
-    if has_digit or found["quote"] or re.search(r"[!@#$%^&*+=?]", value):
+    if label["pin"]:
+        return value.isdigit() and len(value) >= 3
+    if not label["password"] or len(value) < 4:
+        return _is_unmistakable(label, value)
+    if found["quoted"] or re.search(r"[\d!@#$%^&*+=?]", value):
         return True
-    return bool(_SENTENCE_END.match(text, found.end())) and not _STATE.fullmatch(value)
+    clause = _REST_OF_CLAUSE.findall(text, found.start("bare"), found.end() + 80)[0]
+    return clause.isascii() and not any(map(_PROSE.fullmatch, clause.split()))
 
 
-def _is_amount(value: str) -> bool:
-    return bool(re.fullmatch(r"[\d._-]{1,12}[kKmM]?(?:/\w+)?", value))
+def _is_unmistakable(label: re.Match[str], value: str) -> bool:
+    """Whether a word near a label is a secret, with nothing that says so."""
+    if _REFERENCE.fullmatch(value) or not value.isascii() or " " in value:
+        return False
+    if label["pin"]:
+        # Not the "pin" of "pin 2024 releases".
+        return label[0] != "pin" and value.isdigit() and len(value) >= 4
+    has_digit = any(character.isdigit() for character in value)
+    if label["password"]:
+        return has_digit and len(value) >= 6 and not re.fullmatch(r"\d+[-./]\d+[-./]\d+", value)
+    # "token" also counts a model's words, so a plain number or word is no key.
+    return len(value) >= (8 if has_digit else 24) and not _AMOUNT.fullmatch(value)

@@ -15,7 +15,8 @@ Positions = set[int]
 
 # More ways than this to line the texts up means a wall of markup; the cap keeps the time linear.
 _MAX_POSITIONS = 64
-_INVISIBLE = re.compile(r"[\s\u200b-\u200d\u2060-\u2064\ufeff]+")
+# Backticks too: the extension puts its own around code.
+_INVISIBLE = re.compile(r"[`\s\u200b-\u200d\u2060-\u2064\ufeff]+")
 _MARKUP = re.compile(
     rf"""
       (?P<fence>^[ \t>]*+(?:[-+*][ ]|\d{{1,9}}[.)][ ])?(?:`{{3,}}+|~{{3,}}+)
@@ -32,7 +33,7 @@ _MARKUP = re.compile(
     | \]\((?:[^()\n]|\([^()\n]*+\))*+\)  # a link's address
     | </?(?:br|sub|sup|kbd|b|i|u)[ ]?/?> | {WRAPPER.pattern}
     | (?P<autolink><https?://[^\s<>]++>)
-    | [*_~`|\\\[\]]
+    | [*_~|\\\[\]]
     """,
     re.MULTILINE | re.VERBOSE,
 )
@@ -42,7 +43,7 @@ _BUTTON = re.compile(
 )
 _BADGE = re.compile(r"-?\d{1,3}")
 _BULLET = re.compile(r"[•◦▪]|\d{1,9}\.")
-_TEX_SYNTAX = re.compile(r"\\[A-Za-z]+|[\\{}^_&]")
+_TEX_LAYOUT = re.compile(r"[{}^_]")
 _TEX_GLYPH = re.compile(
     "[\u00a8-\u00f7\u02c6-\u03ff\u2016-\u2aff\ue000-\ue0ff\U0001d400-\U0001d7ff]"
 )
@@ -103,9 +104,11 @@ class _Page:
                 return at | {badge.end() for badge in badges if badge}
             case "maths":
                 edge = 2 if markup[0].startswith(("$$", "\\")) else 1
-                return self._past_maths(at, _squeezed(markup[0][edge:-edge])) | self._past(
-                    at, markup[0].replace("\\", "")
-                )
+                inside = at | self._past(at, "$") | self._past(at, "$$")
+                ends = self._past_maths(inside, _squeezed(markup[0][edge:-edge]))
+                # `\[1\]` may be a pair of escaped brackets.
+                escaped = self._past(at, markup[0].replace("\\", ""))
+                return escaped | ends | self._past(ends, "$") | self._past(ends, "$$")
             case "entity":
                 return self._past(at, decode_entities(markup[0]))
             case "autolink":
@@ -119,7 +122,7 @@ class _Page:
         def is_glyph(character: str) -> bool:
             return character in own or bool(_TEX_GLYPH.match(character))
 
-        ends = self._past(at, _TEX_SYNTAX.sub("", tex))
+        ends = self._past(at, _TEX_LAYOUT.sub("", tex))
         for start in at:
             before = self._run_end(start, 2 * len(tex), is_glyph)
             found = self.text.find(tex, start, before + len(tex))
