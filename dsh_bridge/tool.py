@@ -75,7 +75,7 @@ def run_tool(arguments: object) -> str:
 def look_up(arguments: object) -> Result:
     """A catalog or a page with all its fields, or `{"kind": "ambiguous" | "missing" | "error"}`."""
     try:
-        return _look_up(_checked(arguments))
+        return _look_up(checked(Arguments, arguments))
     except Refusal as refusal:
         return failure_of(refusal)
 
@@ -99,13 +99,13 @@ def as_json(result: Result) -> str:
     return json.dumps(result, ensure_ascii=False, separators=(",", ":"))
 
 
-def _checked(arguments: object) -> dict[str, Any]:
+def checked(shape: type[serializers.Serializer[Any]], arguments: object) -> dict[str, Any]:
     if not isinstance(arguments, Mapping):
         raise Invalid(_("The arguments must be a JSON object."))
     # Models often fill the arguments that they do not need with null or "".
     given = {name: value for name, value in arguments.items() if value not in (None, "")}
     try:
-        return validated(Arguments, given)
+        return validated(shape, given)
     except serializers.ValidationError as error:
         raise Invalid("%(problem)s", problem=describe_invalid(error)) from error
 
