@@ -76,5 +76,5 @@ def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
 
 urlpatterns = [
     path("import/", admin.site.admin_view(import_page), name="import"),
-    path("export/", admin.site.admin_view(export_page), name="export"),  # type: ignore[type-var]
+    path("export/", admin.site.admin_view(export_page), name="export"),
 ]

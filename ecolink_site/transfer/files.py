@@ -133,7 +133,7 @@ def _too_large(file: File) -> TooLarge:
     )
 
 
-def uploaded(upload: UploadedFile) -> File:
+def uploaded(upload: "UploadedFile[bytes]") -> File:
     @contextmanager
     def from_the_start() -> Iterator[IO[bytes]]:
         upload.seek(0)
@@ -165,7 +165,7 @@ def _on_disk(path: Path, root: Path) -> File:
     # A name that is not valid in the system's encoding arrives with lone surrogates.
     name = UNSTORABLE.sub("\ufffd", path.relative_to(root).as_posix())
     modified = datetime.fromtimestamp(max(status.st_mtime, 0), UTC)
-    return File(PurePosixPath(name), status.st_size, partial(path.open, "rb"), modified)
+    return File(PurePosixPath(name), status.st_size, lambda: path.open("rb"), modified)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, with_config
 
 from artifacts.models import MAX_REQUEST_ID_CHARS
 from memories.models import SHARED, UNDATED, Importance, Kind, Policy, Source, Suggestion
+from memories.search import fold
 from memories.text import MAX_NAME_CHARS, digest_of
 
 EXPORT_FORMAT = "ecolink"
@@ -25,7 +26,8 @@ def derived_id(*parts: str) -> UUID:
 
 def importance_of(written: object) -> Importance:
     """dsh-ecolink writes "key" for "always"."""
-    return Importance.ALWAYS if str(written).lower() in {"always", "key"} else Importance.CALLED
+    word = fold(str(written)).strip(" .")
+    return Importance.ALWAYS if word in {"always", "key"} else Importance.CALLED
 
 
 def is_usable_time(moment: datetime) -> bool:

@@ -48,7 +48,7 @@ def _read_files(files: list[File], loader: Loader, answers: bool) -> Records:
         return markdown.read(texts, loader)
     if len(files) == 1:
         raise files[0].refusal(_unknown_format())
-    raise Invalid(f"{_('There is nothing to import here.')} {_unknown_format()}")
+    raise Invalid(_("Nothing could be imported. %(reason)s"), reason=_unknown_format())
 
 
 def _looks_like_json(file: File) -> bool:

@@ -64,7 +64,7 @@ def _holds_chats(file: File) -> bool:
 
 def read(documents: Iterable[tuple[File, Any]], report: Report, *, answers: bool) -> Records:
     messages: list[MessageRecord] = []
-    entries = {}
+    entries: dict[tuple[str, str], EntryRecord] = {}
     complete, incomplete, unchecked = 0, 0, False
     for chat in _chats(documents, report):
         messages += _tagged_messages(chat)
@@ -80,7 +80,7 @@ def read(documents: Iterable[tuple[File, Any]], report: Report, *, answers: bool
         report.note(_("This older layout does not show whether an answer was cut off."))
     if complete and not answers:
         report.note(
-            _("Complete answers, which “--answers” would save as artifacts: %(count)d."),
+            _("Complete answers, saved only on request (“--answers”): %(count)d."),
             count=complete,
         )
     # In the order in which they were said, so that a fact's versions tell its story.

@@ -16,7 +16,9 @@ class Graveyard:
 
     def __init__(self) -> None:
         marks = Tombstone.objects.order_by("timestamp").values_list("digest", "pool", "timestamp")
-        self._latest = {(digest, pool_id): timestamp for digest, pool_id, timestamp in marks}
+        self._latest: dict[tuple[str, str | None], datetime] = {
+            (digest, pool_id): timestamp for digest, pool_id, timestamp in marks
+        }
 
     def holds_id(self, uuid: UUID) -> bool:
         return (Tombstone.identity(uuid), None) in self._latest

@@ -81,7 +81,7 @@ def test_answers_are_saved_only_on_request_and_under_distinct_names(tmp_path):
         tmp_path, a=[answer(1, "# Plan\nOne"), answer(2, "# Plan\nTwo")], b=[answer(1, "# Plan")]
     )
 
-    assert "“--answers” would save as artifacts: 3" in run_import(tmp_path).notes[0]
+    assert "(“--answers”): 3" in run_import(tmp_path).notes[0]
     assert not Entry.objects.exists()
 
     run_import(tmp_path, answers=True)

@@ -42,6 +42,13 @@ def test_keys_become_keys_whatever_the_file_is_called(tmp_path, document, name):
     assert_second_run_changes_nothing(file)
 
 
+@pytest.mark.parametrize("typed", [" Always ", "always.", "ａｌｗａｙｓ"])
+def test_an_importance_typed_by_hand_is_understood(tmp_path, typed):
+    run_import(write(tmp_path / "a.json", {"name": {"value": "Lin", "importance": typed}}))
+
+    assert Entry.objects.get().importance == "always"
+
+
 def test_repeated_keys_and_empty_values_are_reported(tmp_path):
     items = [{"key": "a", "value": "One"}, {"key": "a", "value": "Two"}, {"key": "b"}, None]
 

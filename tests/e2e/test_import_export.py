@@ -1,0 +1,47 @@
+import json
+import shutil
+
+from playwright.sync_api import expect
+
+from tests.support.installation import CASES
+
+SAMPLE = CASES / "dsh-ecolink-pool"
+
+
+def open_page(page, service, name):
+    page.goto(service.sign_in_link)
+    page.goto(f"{service.url}/admin/{name}/")
+
+
+def test_files_chosen_once_are_tried_imported_and_exported(ecolink, page):
+    service = ecolink.serve()
+    open_page(page, service, "import")
+    page.get_by_label("Files to import").set_input_files(sorted(SAMPLE.iterdir()))
+
+    page.get_by_role("button", name="Trial run").click()
+    expect(page.locator("#outcome")).to_contain_text("nothing was changed")
+    assert service.api.get("/status").json()["entries"] == 0
+
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#outcome")).to_contain_text("Imported dsh-ecolink's memories")
+    assert service.api.get("/entries", params={"query": "二胡"}).json()["total"] == 1
+
+    page.goto(f"{service.url}/admin/export/")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download JSON").click()
+    assert len(json.loads(download.value.path().read_bytes())["entries"]) == 28
+
+
+def test_dsh_ecolinks_folder_takes_one_click_and_a_lost_service_is_reported(ecolink, page):
+    shutil.copytree(SAMPLE, ecolink.user_home / ".dsh-memory")
+    service = ecolink.serve()
+    open_page(page, service, "import")
+    button = page.get_by_role("button", name="Import from dsh-ecolink")
+
+    button.click()
+    expect(page.locator("#outcome")).to_contain_text("Facts added")
+
+    service.stop()
+    button.click()
+    expect(page.locator("#outcome")).to_contain_text("No report came back")
+    expect(button).to_be_enabled()
