@@ -3,21 +3,34 @@
 from collections.abc import Iterator
 
 from django.contrib.admin.models import LogEntry
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from memories import changes, search
-from memories.models import Change, Entry, Kind, Merge, Suggestion, Tombstone
-from memories.models.entries import EntryQuerySet
+from memories.errors import Busy, NameInUse
+from memories.models import Change, Entry, Merge, Suggestion, Tombstone, Version
+from memories.models.entries import EntryQuerySet, new_version_code
+from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.entries import entry_at_version, require_free_name
+from memories.services.organising import Placed, entries_change, names_for
+from memories.services.selection import entry_batches, in_batches
+from memories.text import digest_of
 from memories.transactions import writing
+
+
+class NotScrubbed(Busy):
+    code = "not_scrubbed"
+    template = _(
+        "The memories are erased, but the database file could not be rewritten, so traces of "
+        "them may remain in it until you next erase something. Check that the disk has room "
+        "and that no other program has the file open."
+    )
 
 
 @writing()
 def entries_trash(entries: EntryQuerySet) -> int:
-    now = timezone.now()
-    changes.record_entries(Change.Action.DELETED, entries.live())
-    return entries.live().update(trashed_at=now, changed_at=now)
+    return entries_change(entries.live(), Change.Action.DELETED, trashed_at=timezone.now())
 
 
 @writing()
@@ -28,43 +41,88 @@ def entry_trash(handle: str, version: str) -> None:
 @writing()
 def entries_restore(entries: EntryQuerySet) -> int:
     """Take entries out of the trash: all of them, or none if a name has been taken since."""
-    restored = list(entries.trashed())
-    for entry in restored:
+    for entry_id in names_for(entries.trashed()):
+        entry = Entry.objects.get(id=entry_id)
         require_free_name(entry.pool_id, entry.kind, entry.key)
-        entry.trashed_at, entry.changed_at = None, timezone.now()
-        entry.save(update_fields=["trashed_at", "changed_at"])
-    changes.record_entries(Change.Action.ADDED, restored)
-    return len(restored)
+        # Nothing live holds the name, so two of these entries do.
+        raise NameInUse(key=entry.key)
+    return entries_recover(entries).total
+
+
+@writing()
+def entries_recover(entries: EntryQuerySet) -> Placed:
+    """Take entries out of the trash. One whose name has been taken gets a number after it."""
+    total = renamed = 0
+    for batch in entry_batches(entries.trashed().newest_first()):
+        for entry_id, key in names_for(batch).items():
+            renamed += Entry.objects.filter(id=entry_id).update(key=key, version=new_version_code())
+        total += entries_change(batch, Change.Action.ADDED, trashed_at=None)
+    return Placed(total, renamed)
 
 
 @writing()
 def entries_erase(entries: EntryQuerySet) -> int:
-    """Remove trashed entries and every copy of their text from the database."""
-    erased = list(entries.trashed())
-    for entry in erased:
-        marks = Tombstone.objects.bulk_create(_tombstones(entry))
-        Suggestion.objects.filter(digest__in=[mark.digest for mark in marks]).delete()
-        Merge.objects.filter(members__entry=entry).delete()
-        LogEntry.objects.filter(content_type__app_label="memories", object_id=entry.id).delete()
+    """Remove trashed entries and every copy of their names and text from the database."""
+    batches = list(entry_batches(entries.trashed()))
+    erased = [entry for batch in batches for entry in batch.only("ref")]
+    if not erased:
+        return 0
     changes.record_entries(Change.Action.ERASED, erased)
     search.forget([entry.id for entry in erased])
-    entries.trashed().delete()
+    _erase_suggestions(batches)
+    for batch in batches:
+        Tombstone.objects.bulk_create(_tombstones(batch))
+        Merge.objects.filter(members__entry__in=batch).delete()
+        # Versions go with their entry, and snapshots with their version.
+        batch.delete()
+    # Ecolink's own pages log nothing; a line from any other could quote any memory.
+    LogEntry.objects.filter(content_type__app_label="memories").delete()
     transaction.on_commit(_scrub_files)
     return len(erased)
 
 
-def _tombstones(entry: Entry) -> Iterator[Tombstone]:
-    yield Tombstone(digest=Tombstone.identity(entry.uuid))
-    if entry.kind == Kind.FACT:
-        for digest in set(entry.versions.values_list("digest", flat=True)):
-            yield Tombstone(digest=Tombstone.statement(entry.key, digest))
-        if entry.key:
-            yield Tombstone(digest=Tombstone.key(entry.key), pool_id=entry.pool_id)
+def _erase_suggestions(batches: list[EntryQuerySet]) -> None:
+    """Drop what waits with an erased text, or with an erased name that no other fact answers to."""
+    texts: set[str] = set()
+    names: set[str] = set()
+    targets: set[int] = set()
+    for batch in batches:
+        texts.update(Version.objects.filter(entry__in=batch).values_list("digest", flat=True))
+        names.update(key.lower() for key in batch.values_list("key", flat=True) if key)
+        targets.update(batch.values_list("id", flat=True))
+    doomed = [
+        suggestion
+        for suggestion in suggestions_waiting()
+        if suggestion.target_id in targets
+        or digest_of(suggestion.content) in texts
+        or (suggestion.key.lower() in names and not fact_replaced_by(suggestion))
+    ]
+    for suggestion in doomed:
+        changes.record(Change.Topic.SUGGESTION, Change.Action.DELETED, str(suggestion.uuid))
+    for ids in in_batches([suggestion.id for suggestion in doomed]):
+        Suggestion.objects.filter(id__in=ids).delete()
+
+
+def _tombstones(entries: EntryQuerySet) -> Iterator[Tombstone]:
+    for uuid in entries.values_list("uuid", flat=True):
+        yield Tombstone(digest=Tombstone.identity(uuid))
+    for key, digest in entries.facts().values_list("key", "versions__digest").distinct():
+        yield Tombstone(digest=Tombstone.statement(key, digest))
+    for key, pool_id in entries.facts().values_list("key", "pool").distinct():
+        if key:
+            yield Tombstone(digest=Tombstone.key(key), pool_id=pool_id)
 
 
 def _scrub_files() -> None:
     """Deleted rows linger in the gaps of pages and in the write-ahead log."""
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-        if connection.vendor == "sqlite":
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            if connection.vendor == "sqlite":
+                held_by_a_reader, *_pages = cursor.execute(
+                    "PRAGMA wal_checkpoint(TRUNCATE)"
+                ).fetchone()
+                if held_by_a_reader:
+                    raise NotScrubbed
+    except OperationalError as error:
+        raise NotScrubbed from error
