@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from memories.models import Merge
@@ -37,8 +37,5 @@ def sidebar(_request: HttpRequest) -> list[dict[str, Any]]:
 
 
 def _item(title: str, icon: str, page: str, count: int = 0) -> dict[str, Any]:
-    try:
-        link = reverse(f"admin:{page}")
-    except NoReverseMatch:
-        link = "#"
+    link = reverse(f"admin:{page}")
     return {"title": title, "icon": icon, "link": link, "badge": count, "badge_variant": "primary"}

@@ -1,17 +1,20 @@
+"""The admin site. Modules that register pages need it, so it imports them only once it exists."""
+
 from collections.abc import Callable
 from functools import wraps
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver
+from django.utils.translation import gettext as _
 from unfold.sites import UnfoldAdminSite
 
 from ecolink_site.access.sign_in import how_to_sign_in
+from ecolink_site.admin.home import overview
 from memories.errors import Refusal
 from memories.text import check_storable
 
@@ -29,9 +32,9 @@ _UNUSED_PAGES = {"password_change", "password_change_done", "search", "autocompl
 
 class EcolinkAdminSite(UnfoldAdminSite):  # type: ignore[misc]
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        # Not at the top: these modules need the site that this one defines.
-        names = [f"ecolink_site.admin.{name}" for name in ("connections", "transfer", "trash")]
-        own = [url for name in names if find_spec(name) for url in import_module(name).urlpatterns]
+        from ecolink_site.admin import connections, transfer, trash
+
+        own = [*connections.urlpatterns, *transfer.urlpatterns, *trash.urlpatterns]
         self.unregister([model for model in (User, Group) if self.is_registered(model)])
         inherited = super().get_urls()
         return [*own, *(url for url in inherited if getattr(url, "name", "") not in _UNUSED_PAGES)]
@@ -52,6 +55,10 @@ class EcolinkAdminSite(UnfoldAdminSite):  # type: ignore[misc]
 
         protected: View = super().admin_view(guarded, cacheable)
         return protected
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        context = self.each_context(request) | overview() | {"title": _("Home")}
+        return TemplateResponse(request, "ecolink/home/index.html", context)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return how_to_sign_in(request)

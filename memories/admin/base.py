@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -44,6 +45,18 @@ def whole_number(values: Mapping[str, Any], name: str, default: int = 0) -> int:
     return int(value) if value.isdecimal() and len(value) < 10 else default
 
 
+def seen_position(request: HttpRequest) -> int:
+    """Where the change feed stood when the user's page was drawn."""
+    return whole_number(request.POST, "seen")
+
+
+class _ForgivingPaginator(Paginator):  # type: ignore[type-arg]
+    """An action may empty the last page. Django would then drop the user's search and filters."""
+
+    def validate_number(self, number: Any) -> int:
+        return min(max(int(number), 1), self.num_pages)
+
+
 class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
     """A list whose actions call services. Django's own saving and deleting are switched off.
 
@@ -71,6 +84,16 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return any(lookup == menu.parameter_name for menu in self.list_filter)
+
+    def history_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        raise Http404
+
+    def get_paginator(
+        self, request: HttpRequest, queryset: QuerySet[Any], per_page: int, *args: Any
+    ) -> "Paginator[Any]":
+        return _ForgivingPaginator(queryset, per_page)
 
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None

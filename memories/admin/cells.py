@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from memories.models import UNDATED, Entry, Kind, Pool
+from memories.models import UNDATED, Entry, Kind, Policy, Pool
 
 
 def entry_url(entry: Entry) -> str:
@@ -43,14 +43,13 @@ def traits(entry: Entry) -> SafeString:
     return format_html_join(" ", "{}", ([badge(*look)] for applies, *look in shown if applies))
 
 
-def summary(entry: Entry, query: str = "") -> SafeString:
+def summary(entry: Entry) -> SafeString:
     """A link to an entry: its name above the start of its text."""
     preview = entry.preview + ("…" if entry.chars > len(entry.preview) else "")
     return format_html(
-        '<a href="{}{}" class="eco-summary"><span class="eco-clip">{} '
+        '<a href="{}" class="eco-summary"><span class="eco-clip">{} '
         '<span class="eco-strong">{}</span></span><span class="eco-clip">{}</span></a>',
         entry_url(entry),
-        query and f"?{query}",
         traits(entry),
         entry.key or "",
         preview,
@@ -63,4 +62,19 @@ def pool_link(pool: Pool) -> SafeString:
         reverse("admin:memories_entry_changelist"),
         urlencode({"pool": pool.id}),
         pool,
+    )
+
+
+def policy_toggle(entry: Entry) -> SafeString:
+    """A switch that reclassifies in one click. It submits whatever form it stands in."""
+    universal = entry.policy == Policy.UNIVERSAL
+    other = Policy.MANUAL if universal else Policy.UNIVERSAL
+    return format_html(
+        '<button formaction="{}" name="version" value="{}" class="eco-toggle {}" title="{}">'
+        "{}</button>",
+        reverse("admin:memories_entry_classify", args=[entry.ref, other.value]),
+        entry.version,
+        entry.policy,
+        _("Make manual") if universal else _("Make universal"),
+        Policy(entry.policy).label,
     )

@@ -5,15 +5,15 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.views.main import ORDER_VAR
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html
+from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from memories import search
-from memories.admin import cells, filters
+from memories.admin import actions, cells, filters
 from memories.admin.base import BY_OWNER, ServiceAdmin, go_back
-from memories.models import Entry, Policy
+from memories.admin.entry_pages import EntryPages
+from memories.models import Entry
 from memories.models.entries import EntryQuerySet
 from memories.services.entries import entry_update
 
@@ -46,11 +46,21 @@ class EntryList(ServiceAdmin):
 
 
 @admin.register(Entry)
-class EntryAdmin(EntryList):
+class EntryAdmin(EntryPages, EntryList):
     change_list_template = "admin/memories/entry/change_list.html"
     list_display = ("summary", "pool_link", "classification", "length", "updated", "used")
     list_filter = (filters.PoolMenu, filters.KindMenu, filters.PolicyMenu, filters.StateMenu)
     ordering = ("-timestamp", "-id")
+    actions = (
+        actions.make_universal,
+        actions.make_manual,
+        actions.pin,
+        actions.unpin,
+        actions.archive,
+        actions.unarchive,
+        actions.move,
+        actions.trash,
+    )
     icon = "notes"
     when_empty = _("No memories yet")
 
@@ -70,17 +80,7 @@ class EntryAdmin(EntryList):
 
     @admin.display(description=_("Classification"), ordering="policy")
     def classification(self, entry: Entry) -> str:
-        universal = entry.policy == Policy.UNIVERSAL
-        other = Policy.MANUAL if universal else Policy.UNIVERSAL
-        return format_html(
-            '<button formaction="{}" name="version" value="{}" class="eco-toggle {}" title="{}">'
-            "{}</button>",
-            reverse("admin:memories_entry_classify", args=[entry.ref, other.value]),
-            entry.version,
-            entry.policy,
-            _("Make manual") if universal else _("Make universal"),
-            Policy(entry.policy).label,
-        )
+        return cells.policy_toggle(entry)
 
     @admin.display(description=_("Length"), ordering="chars")
     def length(self, entry: Entry) -> str:

@@ -1,4 +1,4 @@
-// Small comforts. Every page works without them.
+// Small comforts for the admin's pages.
 
 const SCROLL = "ecolink-scroll";
 
@@ -11,7 +11,7 @@ document.addEventListener("change", ({ target }) => {
 
 // A button in a row reloads the list, which should come back where it was.
 document.addEventListener("submit", ({ submitter }) => {
-  if (submitter?.closest("tr")) sessionStorage.setItem(SCROLL, String(window.scrollY));
+  if (submitter?.closest("tr, li")) sessionStorage.setItem(SCROLL, String(window.scrollY));
 });
 
 window.addEventListener("load", () => {
@@ -27,4 +27,17 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     search.focus();
   }
+});
+
+// An entry's page has buttons beside its form, and none of them should cost the user an edit.
+document.addEventListener("input", ({ target }) => {
+  if (target instanceof Element) target.closest("[data-guard]")?.setAttribute("data-guard", "now");
+});
+
+document.addEventListener("submit", ({ target }) => {
+  if (target instanceof Element) target.removeAttribute("data-guard");
+});
+
+window.addEventListener("beforeunload", (event) => {
+  if (document.querySelector("[data-guard=now]")) event.preventDefault();
 });

@@ -1,0 +1,49 @@
+"""What the home page shows."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.db.models import F
+
+from dsh_bridge import installer
+from ecolink_site.models import Device
+from injections.conversations import last_host
+from injections.opening import plan_opening
+from memories.models import Entry, Kind, Merge, Pool
+from memories.queries.suggestions import suggestions_waiting
+
+SHOWN = 8
+LEFT_OUT_SHOWN = 5
+
+
+def overview() -> dict[str, Any]:
+    live = Entry.objects.live()
+    total, artifacts = live.count(), live.filter(kind=Kind.ARTIFACT).count()
+    extensions = Device.objects.filter(kind=Device.Kind.EXTENSION, revoked_at=None)
+    return {
+        "total": total,
+        "facts": total - artifacts,
+        "artifacts": artifacts,
+        "pools": Pool.objects.filter(merged_into=None).count(),
+        "newest": live.newest_first()[:SHOWN],
+        "waiting": suggestions_waiting().count(),
+        "proposed": Merge.objects.filter(status=Merge.Status.PROPOSED).count(),
+        "command": "python manage.py" if Path(sys.argv[0]).name == "manage.py" else "ecolink",
+        "host": last_host(),
+        "plugin": installer.status(),
+        "extension": extensions.order_by(F("last_seen_at").desc(nulls_last=True)).first(),
+        **_opening(),
+    }
+
+
+def _opening() -> dict[str, Any]:
+    plan = plan_opening()
+    named = plan.left_out_ids[:LEFT_OUT_SHOWN]
+    left_out = Entry.objects.in_bulk(named)
+    return {
+        "plan": plan,
+        "left_out": [left_out[entry_id] for entry_id in named if entry_id in left_out],
+        "left_out_total": len(plan.left_out_ids),
+        "left_out_more": len(plan.left_out_ids) - len(named),
+    }

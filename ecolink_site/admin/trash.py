@@ -1,0 +1,83 @@
+"""The trash. It is here, above `memories`, because erasing has to name the backups."""
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from ecolink_site.backups import backups_holding
+from memories.admin import cells, filters
+from memories.admin.actions import report_renamed
+from memories.admin.base import answers, go_back, seen_position
+from memories.admin.entries import EntryList
+from memories.models import Entry, Merge
+from memories.models.entries import EntryQuerySet
+from memories.services.selection import require_unchanged
+from memories.services.trash import entries_erase, entries_recover
+from memories.transactions import writing
+
+
+class TrashAdmin(EntryList):
+    """A second list of the same model, so it is given a URL instead of being registered."""
+
+    change_list_template = "ecolink/trash.html"
+    list_display = ("summary", "pool_link", "deleted")
+    list_filter = (filters.PoolMenu, filters.KindMenu)
+    ordering = ("-trashed_at", "-id")
+    actions = ("restore", "erase")
+    heading = _("Trash")
+    introduction = _(
+        "No model sees these memories. They stay here until you restore or erase them."
+    )
+    icon = "delete"
+    when_empty = _("The trash is empty")
+
+    def get_queryset(self, request: HttpRequest) -> EntryQuerySet:
+        return Entry.objects.trashed()
+
+    @admin.display(description=_("Moved to the trash"), ordering="trashed_at")
+    def deleted(self, entry: Entry) -> str:
+        return cells.moment(entry.trashed_at)
+
+    @admin.action(description=_("Restore"))
+    def restore(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
+        count, renamed = entries_recover(entries)
+        report_renamed(request, renamed)
+        done = ngettext("Restored %(count)d memory.", "Restored %(count)d memories.", count)
+        return go_back(request, done % {"count": count})
+
+    @admin.action(description=_("Erase for good"))
+    def erase(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
+        if answers(request) is None:
+            return self._ask_before_erasing(request, entries)
+        with writing():
+            require_unchanged(entries, seen_position(request))
+            count = entries_erase(entries)
+        done = ngettext(
+            "Erased %(count)d memory for good.", "Erased %(count)d memories for good.", count
+        )
+        self.message_user(request, done % {"count": count}, "success")
+        return redirect("admin:trash")
+
+    def _ask_before_erasing(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
+        uuids = list(entries.values_list("uuid", flat=True))
+        question = ngettext(
+            "Erase %(count)d memory for good?", "Erase %(count)d memories for good?", len(uuids)
+        )
+        merges = Merge.objects.filter(status=Merge.Status.ACCEPTED)
+        return self.confirmation(
+            request,
+            entries,
+            "ecolink/erase.html",
+            title=_("Erase for good"),
+            parent={"url": request.path, "title": self.heading},
+            question=question % {"count": len(uuids)},
+            backups=backups_holding(uuids),
+            merged=merges.filter(members__entry__in=entries.values("id")).exists(),
+        )
+
+
+_trash = TrashAdmin(Entry, admin.site)
+urlpatterns = [path("trash/", admin.site.admin_view(_trash.changelist_view), name="trash")]

@@ -1,0 +1,151 @@
+"""Conversations and what they were given. Nothing here can be changed."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from unfold.views import ChangeList
+
+from injections.models import Conversation, Snapshot
+from injections.recall.models import Recall
+from memories.admin import cells, filters
+from memories.admin.base import ServiceAdmin
+from memories.admin.entry_pages import EntryPages
+from memories.errors import Missing
+from memories.models import Entry, Pool, Source
+from memories.queries.statements import chat_pool_id
+
+PER_PAGE = 30
+RECENT = 10
+
+
+def _sent_facts() -> QuerySet[Any]:
+    """One row for each fact that went with a message to the web chat."""
+    sent = Recall.texts.through.objects.exclude(recall__response_message="")
+    return sent.order_by("-recall__timestamp", "-id")
+
+
+def _count_of(rows: QuerySet[Any], conversation: str) -> Subquery:
+    own = rows.filter(**{conversation: OuterRef("pk")}).order_by().values(conversation)
+    return Subquery(own.annotate(total=Count("*")).values("total"))
+
+
+def _name(conversations: list[Any]) -> None:
+    """Give each a `name`: its workspace in DSH, and on the web the name of the chat's pool."""
+    pool_ids = {
+        one.id: chat_pool_id(one.handle) for one in conversations if one.source == Source.WEB
+    }
+    names = dict(Pool.objects.filter(id__in=pool_ids.values()).values_list("id", "name"))
+    for one in conversations:
+        one.name = one.workspace or names.get(pool_ids.get(one.id, "")) or one.get_source_display()
+
+
+class SourceMenu(filters.Menu):
+    title = _("DSH and web")
+    parameter_name = "source"
+    values = tuple((source.value, source.label) for source in (Source.DSH, Source.WEB))
+
+
+class NamedList(ChangeList):  # type: ignore[misc]
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        _name(list(self.result_list))
+
+
+@admin.register(Conversation)
+class ConversationAdmin(ServiceAdmin):
+    list_display = ("summary", "source", "given", "first_seen", "last_seen")
+    list_display_links = None
+    list_filter = (SourceMenu,)
+    search_fields = ("handle", "workspace")
+    search_help_text = _("Search ids and workspaces")
+    ordering = ("-last_seen_at",)
+    introduction = _("What each conversation was given. Ecolink does not keep what was said in it.")
+    icon = "forum"
+    when_empty = _("Conversations appear here once DSH or the extension is connected")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
+        snapshots = Snapshot.objects.exclude(status=Snapshot.Status.CANCELLED)
+        return Conversation.objects.defer("diff_ahead").annotate(
+            snapshot_count=_count_of(snapshots, "conversation"),
+            recall_count=_count_of(_sent_facts(), "recall__conversation"),
+        )
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[NamedList]:
+        return NamedList
+
+    @admin.display(description=_("Conversation"))
+    def summary(self, conversation: Any) -> str:
+        return format_html(
+            '<a href="{}" class="eco-summary"><span class="eco-clip eco-strong">{}</span>'
+            '<span class="eco-clip eco-muted eco-small">{}</span></a>',
+            reverse("admin:injections_conversation_change", args=[conversation.id]),
+            conversation.name,
+            conversation,
+        )
+
+    @admin.display(description=_("Memories given"))
+    def given(self, conversation: Any) -> int:
+        return int(conversation.snapshot_count or 0) + int(conversation.recall_count or 0)
+
+    @admin.display(description=_("First seen"), ordering="first_seen_at")
+    def first_seen(self, conversation: Conversation) -> str:
+        return cells.moment(conversation.first_seen_at)
+
+    @admin.display(description=_("Last contact"), ordering="last_seen_at")
+    def last_seen(self, conversation: Conversation) -> str:
+        return cells.moment(conversation.last_seen_at)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        conversation = self.get_object(request, object_id)
+        if conversation is None:
+            raise Missing(_("That conversation does not exist."))
+        _name([conversation])
+        snapshots = conversation.snapshots.select_related("text__entry").defer("text__content")
+        sent = _sent_facts().filter(recall__conversation=conversation)
+        sent = sent.select_related("recall", "version__entry").defer("version__content")
+        left_out = conversation.left_out.select_related("entry").order_by("id")
+        return self.page(
+            request,
+            "admin/injections/conversation.html",
+            title=_("Conversation"),
+            heading=conversation.name,
+            conversation=conversation,
+            snapshots=Paginator(snapshots.order_by("-id"), PER_PAGE).get_page(
+                request.GET.get("snapshots")
+            ),
+            sent=Paginator(sent, PER_PAGE).get_page(request.GET.get("sent")),
+            left_out=Paginator(left_out, RECENT).get_page(request.GET.get("left_out")),
+        )
+
+
+def conversations_entered(entry: Entry) -> str:
+    """The card on an entry's page."""
+    snapshots = Snapshot.objects.filter(text__entry=entry).exclude(status=Snapshot.Status.CANCELLED)
+    sent = _sent_facts().filter(version__entry=entry)
+    labels = dict(Snapshot.Status.choices)
+    latest = snapshots.order_by("-id").values_list(
+        "queued_at", "conversation", "text__number", "status"
+    )
+    recalled = sent.values_list("recall__timestamp", "recall__conversation", "version__number")
+    visits = [(*row[:3], labels[row[3]]) for row in latest[:RECENT]]
+    visits += [(*row, _("Recalled")) for row in recalled[:RECENT]]
+    visits = sorted(visits, key=lambda visit: visit[0], reverse=True)[:RECENT]
+    conversations = Conversation.objects.in_bulk([visit[1] for visit in visits])
+    _name(list(conversations.values()))
+    context = {
+        "visits": [(time, conversations[one], *rest) for time, one, *rest in visits],
+        "more": snapshots.count() + sent.count() - len(visits),
+    }
+    return render_to_string("admin/injections/entered.html", context)
+
+
+EntryPages.panels.append(conversations_entered)

@@ -1,0 +1,187 @@
+"""The review inbox, and the settings that decide what reaches it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.urls import path, reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+from unfold.views import ChangeList
+
+from memories.admin import cells, filters
+from memories.admin.base import ServiceAdmin, go_back, seen_position
+from memories.admin.comparison import marked
+from memories.admin.forms import PreferencesForm
+from memories.errors import Refusal
+from memories.models import Entry, Preferences, Suggestion
+from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
+from memories.services import suggestions as services
+
+# Facts are short, but a model or a file may offer a long one.
+SHOWN_CHARS = 1500
+
+
+class Inbox(ChangeList):  # type: ignore[misc]
+    def get_results(self, request: HttpRequest) -> None:
+        """Give each suggestion the `fact` that it would replace, and both `texts`."""
+        super().get_results(request)
+        # Most suggestions name their target or are new, and neither needs a query of its own.
+        named = Entry.objects.live().filter(key__in=[one.key for one in self.result_list])
+        held = set(named.values_list("pool", "key"))
+        facts = {
+            one.id: fact_replaced_by(one) if one.target or (one.pool_id, one.key) in held else None
+            for one in self.result_list
+        }
+        current = Entry.objects.filter(id__in=[fact.id for fact in facts.values() if fact])
+        texts = dict(current.with_content().values_list("id", "content"))  # type: ignore[misc]
+        for suggestion in self.result_list:
+            fact = suggestion.fact = facts[suggestion.id]
+            before = texts.get(fact.id, "") if fact else ""
+            suggestion.texts = marked(_start_of(before), _start_of(suggestion.content))
+
+
+def _start_of(text: str) -> str:
+    return text if len(text) <= SHOWN_CHARS else f"{text[:SHOWN_CHARS]}…"
+
+
+@admin.register(Suggestion)
+class SuggestionAdmin(ServiceAdmin):
+    list_display = ("subject", "before", "after", "decision")
+    list_display_links = None
+    list_filter = (filters.PoolMenu,)
+    list_per_page = list_max_show_all = 25
+    search_fields = ("key", "content")
+    search_help_text = _("Search names and text")
+    actions = ("accept", "reject")
+    heading = _("Review inbox")
+    introduction = _(
+        "A model cannot change a universal or pinned fact. What it proposes waits here for you."
+    )
+    when_empty = _("Nothing waits for review")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Suggestion]:
+        return suggestions_waiting()
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[Inbox]:
+        return Inbox
+
+    def get_urls(self) -> list[Any]:
+        view = self.admin_site.admin_view(require_POST(self.settle_view))
+        return [
+            path("<uuid:uuid>/settle/", view, name="memories_suggestion_settle"),
+            *super().get_urls(),
+        ]
+
+    def settle_view(self, request: HttpRequest, uuid: UUID) -> HttpResponse:
+        if "accept" in request.POST:
+            services.suggestion_accept(uuid, seen_version=request.POST["accept"])
+            return go_back(request, _accepted(1))
+        services.suggestion_reject(uuid)
+        return go_back(request, _rejected(1))
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """All of a suggestion that is too long for the list."""
+        suggestion = self.get_object(request, object_id)
+        if suggestion is None:
+            return redirect("admin:memories_suggestion_changelist")
+        template = "admin/memories/suggestion/whole.html"
+        return self.page(request, template, title=_("Suggested"), suggestion=suggestion)
+
+    @admin.display(description=_("Memory"))
+    def subject(self, suggestion: Any) -> str:
+        fact = suggestion.fact
+        overtaken = fact and fact.version != suggestion.target_version
+        context = {"suggestion": suggestion, "fact": fact, "overtaken": overtaken}
+        return render_to_string("admin/memories/suggestion/subject.html", context)
+
+    @admin.display(description=_("Now"))
+    def before(self, suggestion: Any) -> str:
+        if not suggestion.fact:
+            return cells.badge(_("New fact"), "success")
+        return format_html('<div class="eco-text">{}</div>', suggestion.texts[0])
+
+    @admin.display(description=_("Suggested"))
+    def after(self, suggestion: Any) -> str:
+        text = format_html('<div class="eco-text">{}</div>', suggestion.texts[1])
+        if len(suggestion.content) <= SHOWN_CHARS:
+            return text
+        url = reverse("admin:memories_suggestion_change", args=[suggestion.id])
+        return format_html('{}<a href="{}" class="eco-link">{}</a>', text, url, _("Read all of it"))
+
+    @admin.display(description="")
+    def decision(self, suggestion: Any) -> str:
+        return format_html(
+            '<div class="eco-row">'
+            '<button formaction="{0}" name="accept" value="{1}" class="eco-button small primary">'
+            '{2}</button><button formaction="{0}" name="reject" class="eco-button small">'
+            "{3}</button></div>",
+            reverse("admin:memories_suggestion_settle", args=[suggestion.uuid]),
+            suggestion.fact.version if suggestion.fact else "",
+            _("Accept"),
+            _("Reject"),
+        )
+
+    @admin.action(description=_("Accept"))
+    def accept(self, request: HttpRequest, suggestions: QuerySet[Suggestion]) -> HttpResponse:
+        total, left = services.suggestions_accept(suggestions, seen=seen_position(request))
+        return _report(request, _accepted(total) if total else "", left)
+
+    @admin.action(description=_("Reject"))
+    def reject(self, request: HttpRequest, suggestions: QuerySet[Suggestion]) -> HttpResponse:
+        total, left = services.suggestions_reject(suggestions, seen=seen_position(request))
+        return _report(request, _rejected(total) if total else "", left)
+
+
+def _accepted(count: int) -> str:
+    done = ngettext("Accepted %(count)d suggestion.", "Accepted %(count)d suggestions.", count)
+    return done % {"count": count}
+
+
+def _rejected(count: int) -> str:
+    done = ngettext("Rejected %(count)d suggestion.", "Rejected %(count)d suggestions.", count)
+    return done % {"count": count}
+
+
+def _report(request: HttpRequest, done: str, left: int) -> HttpResponse:
+    response = go_back(request, done)
+    if left:
+        warning = ngettext(
+            "%(count)d suggestion still waits: it has just arrived, or its fact has changed. "
+            "Decide on it by itself.",
+            "%(count)d suggestions still wait: they have just arrived, or their facts have "
+            "changed. Decide on them one by one.",
+            left,
+        )
+        messages.warning(request, warning % {"count": left})
+    return response
+
+
+@admin.register(Preferences)
+class PreferencesAdmin(ServiceAdmin):
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """There is one row, so its form takes the place of a list."""
+        preferences = Preferences.load()
+        form = PreferencesForm(request.POST or None, initial=vars(preferences))
+        try:
+            if form.is_valid():
+                services.preferences_update(**form.cleaned_data)
+                return go_back(request, str(_("Saved.")))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        return self.page(
+            request,
+            "admin/memories/preferences.html",
+            title=_("Settings"),
+            opts=None,
+            form=form,
+            dropped=preferences.dropped,
+        )
