@@ -1,0 +1,167 @@
+"""The SDK's own client against the real `ecolink mcp`."""
+
+import json
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, MCPError, StdioServerParameters
+
+from tests.support.installation import Installation
+
+
+class Agent:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def call(self, tool, **arguments):
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        return {"isError": result.is_error, **json.loads(result.content[0].text)}
+
+
+@contextmanager
+def connect(ecolink, *arguments, mode="auto"):
+    command, *rest = [*ecolink.command, "mcp", *arguments]
+    # A Windows console's encoding must not reach the protocol.
+    env = ecolink.env | {"PYTHONUTF8": "0", "PYTHONIOENCODING": "gbk"}
+    server = StdioServerParameters(command=command, args=rest, env=env, cwd=ecolink.folder)
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server, mode=mode)) as client,
+    ):
+        yield Agent(portal, client)
+
+
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("mcp")) as installation:
+        yield installation
+
+
+@pytest.fixture(scope="module")
+def agent(installation):
+    """Starts with no data folder and no service."""
+    with connect(installation) as agent:
+        yield agent
+
+
+def test_it_offers_three_tools(agent):
+    tools = agent.portal.call(agent.client.list_tools).tools
+    assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
+        "list": True,
+        "read": True,
+        "remember": False,
+    }
+    with pytest.raises(MCPError, match="list, read and remember"):
+        agent.call("erase")
+
+
+def test_a_fact_is_remembered_corrected_found_and_read(agent, installation):
+    texts = ["住在北京", "住在杭州 🏡\r\n", "住在杭州 🏡\r\n"]
+    writes = [agent.call("remember", key="city", content=text, pool=None) for text in texts]
+    assert [(write["stored"], write["status"]) for write in writes] == [
+        (True, "added"),
+        (True, "updated"),
+        (True, "unchanged"),
+    ]
+    (row,) = agent.call("list", query="杭州")["items"]
+    assert (row["ref"], row["pool"]) == (writes[0]["ref"], "shared")
+    assert agent.call("read", ref=row["ref"])["content"] == texts[-1]
+    assert installation.run("read", "city", "--number", 1).stdout == texts[0]
+
+
+def test_a_long_text_saved_meanwhile_is_read_exactly_in_pages(agent, installation):
+    text = "# 方案\r\n" + "一行文字 and words\n" * 600
+    installation.run("save", "部署 plan", stdin=text.encode())
+    pages = [agent.call("read", key="部署 plan", limit=9999)]
+    while offset := pages[-1]["nextOffset"]:
+        pages.append(
+            agent.call("read", key="部署 plan", offset=offset, version=pages[0]["version"])
+        )
+    assert "".join(page["content"] for page in pages) == text
+    assert len(pages[0]["content"]) == 4000
+
+
+def test_a_credential_is_dropped_and_the_model_is_told(agent):
+    result = agent.call("remember", key="openai", content="The key is sk-" + "a1B2" * 8)
+    assert (result["isError"], result["stored"], result["status"]) == (True, False, "dropped")
+    assert agent.call("read", key="openai")["kind"] == "missing"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("remember", {}),
+        ("remember", {"content": "  "}),
+        ("remember", {"content": 5}),
+        ("remember", {"content": "a\0b"}),
+        ("remember", {"content": "x" * 1_500_001}),
+        ("remember", {"content": "Likes tea", "key": "two\nlines"}),
+        ("remember", {"content": "Likes tea", "importance": "universal"}),
+        ("remember", {"content": "Likes tea", "pool": "no such pool"}),
+        ("read", {}),
+        ("read", {"ref": "unknown"}),
+        ("list", {"offset": -1}),
+    ],
+)
+def test_bad_arguments_are_explained_and_store_nothing(agent, tool, arguments):
+    before = agent.call("list")
+    result = agent.call(tool, **arguments)
+    assert (result["isError"], result.get("stored", False)) == (True, False)
+    assert result["error"]
+    assert agent.call("list") == before
+
+
+def test_a_universal_fact_waits_for_review_and_a_rejection_holds(agent, installation):
+    api = installation.serve().api
+    row = api.post("/entries", json={"key": "language", "content": "Answers in Chinese"}).json()
+    universal = {"version": row["version"], "injectionPolicy": "universal"}
+    api.patch(f"/entries/{row['ref']}", json=universal).raise_for_status()
+
+    result = agent.call("remember", key="Language", content="Answers in French")
+    assert (result["isError"], result["stored"], result["status"]) == (False, False, "suggested")
+    assert agent.call("read", key="language")["content"] == "Answers in Chinese"
+
+    (suggestion,) = api.get("/suggestions").json()["items"]
+    api.post(f"/suggestions/{suggestion['id']}/reject").raise_for_status()
+    result = agent.call("remember", key="Language", content="Answers in French")
+    assert (result["stored"], result["status"]) == (False, "skipped")
+
+
+def test_projects_do_not_overwrite_each_other(agent, installation):
+    agent.call("remember", key="database", content="SQLite")
+    with connect(installation, "--pool", "网店", mode="legacy") as shop:
+        assert shop.call("remember", key="database", content="MySQL")["pool"] == "网店"
+        assert shop.call("remember", content="Is a nurse", importance="always")["pool"] == "shared"
+    assert agent.call("read", key="database")["kind"] == "ambiguous"
+    assert agent.call("remember", key="database", content="MariaDB", pool="网店")["stored"]
+    assert agent.call("read", key="database", pool="shared")["content"] == "SQLite"
+
+
+def test_a_first_run_prints_only_protocol_and_ends_with_its_input(tmp_path):
+    ecolink = Installation(tmp_path)
+    secret = "sk-" + "a1B2" * 8
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "a\0client", "version": "1"},
+    }
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        *(
+            {"id": 2, "method": "tools/call", "params": {"name": "remember", "arguments": fact}}
+            for fact in ({"content": "Likes tea"}, {"content": secret})
+        ),
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*ecolink.command, "mcp"], env=ecolink.env, **pipes) as process:
+        for message in messages:
+            process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\r\n")
+            process.stdin.flush()
+            if "id" in message:
+                assert "result" in json.loads(process.stdout.readline())
+        assert process.communicate(timeout=60) == (b"", b"")
+    assert process.returncode == 0
+    assert [row["preview"] for row in ecolink.json("list")["items"]] == ["Likes tea"]
