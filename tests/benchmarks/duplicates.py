@@ -3,7 +3,7 @@
 python -m tests.benchmarks.duplicates [--facts 30000] [MEMORY_JSON...]
 
 It runs on invented pools in which thousands of facts are alike, and on any pool that is given.
-Each search is also given as a multiple of the same pool's import, which steadies it across machines.
+Each search is also given as a multiple of that pool's import, which varies less by machine.
 """
 
 import argparse

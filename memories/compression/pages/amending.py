@@ -36,7 +36,7 @@ def merge_detail(request: HttpRequest, object_id: int) -> HttpResponse:
     return page(
         request,
         "detail",
-        _("Compression"),
+        _("Review a merge"),
         card=card,
         amendable=card.merge.status == Merge.Status.PROPOSED and not card.outdated,
         tab=request.GET.get("tab", ""),

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from memories.compression.endpoint import Endpoint, model_propose
 from memories.compression.jobs import Job
-from memories.compression.pages.base import action, numbers, page, run
+from memories.compression.pages.base import action, back_to_list, numbers, page, run
 from memories.compression.pages.review import describe_proposed
 from memories.compression.replies import Tally, reply_propose
 from memories.compression.tasks import FACTS_PER_PART, task_entries, task_facts, task_text
@@ -39,14 +39,14 @@ def ask(request: HttpRequest) -> HttpResponse:
             for level, text in _notes(tally):
                 messages.add_message(request, level, text)
             if not part.has_next():
-                return redirect("admin:memories_merge_changelist")
-            following = urlencode({"pool": pool_id, "part": part.next_page_number()})
+                return back_to_list(request)
+            following = urlencode({"pool": pool_id, "part": str(part.next_page_number())})
             return redirect(f"{reverse('admin:memories_merge_ask')}?{following}")
     facts = task_facts(list(part))
     return page(
         request,
         "ask",
-        _("Compression"),
+        _("Ask a model"),
         pools=sorted(pools.items(), key=lambda pool: (pool[0] != SHARED, pool[1])),
         pool_id=pool_id,
         part=part,

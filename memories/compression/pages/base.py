@@ -10,17 +10,18 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from memories.compression.jobs import Job, runner
-from memories.models import Merge
 
 # Most work is over by then, and the user never sees a progress bar.
 _PATIENCE_SECONDS = 0.15
 
 
 def page(request: HttpRequest, template: str, title: object, **context: Any) -> HttpResponse:
-    shared = {**admin.site.each_context(request), "opts": Merge._meta, "title": title}
+    parent = {"url": reverse("admin:memories_merge_changelist"), "title": _("Compression")}
+    shared = {**admin.site.each_context(request), "title": title, "parent": parent}
     return TemplateResponse(request, f"compression/{template}.html", shared | context)
 
 

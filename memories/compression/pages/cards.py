@@ -24,6 +24,7 @@ class Line(NamedTuple):
     pool: str
     written: datetime | None
     changed: bool
+    is_kept_text: bool
     text: Marked
 
 
@@ -72,6 +73,7 @@ def _card(merge: Merge, text: str, rows: list[dict[str, Any]], limit: int) -> Ca
             pool=Pool.label(row["pool_now"], row["pool_name"]),
             written=None if row["timestamp"] == UNDATED else row["timestamp"],
             changed=waiting and row["changed"],
+            is_kept_text=row["text"] == text,
             text=result if row["text"] == text else _marked(row["text"], [text]),
         )
         for row in shown[:limit]

@@ -124,6 +124,7 @@ def merge_list(request: HttpRequest) -> HttpResponse:
         request,
         "list",
         _("Compression"),
+        parent=None,
         job=job,
         tabs=[(each, TABS[each].label, counts[each]) for each in TABS],
         tab=name,
