@@ -1,0 +1,124 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from injections.models import LeftOut, Snapshot
+from injections.opening import plan_opening
+from memories.models import Entry
+from memories.services.entries import entry_update
+from memories.services.trash import entries_erase, entries_trash
+from tests.injections.host import Chat
+from tests.support.factories import BY_USER, make_artifact, make_fact, only
+
+
+def test_only_universal_entries_in_use_enter_an_opening(api):
+    make_fact("A universal fact", universal=True)
+    make_artifact("Guide", "A universal artifact", universal=True)
+    make_fact("A manual fact", pinned=True)
+    make_fact("An archived fact", universal=True, archived=True)
+    entries_trash(only(make_fact("A trashed fact", universal=True)))
+
+    bodies = [text.splitlines()[1] for text in Chat(api).step()]
+    assert bodies == ["A universal artifact", "A universal fact"]
+
+
+def test_reclassifying_changes_later_conversations_only(api):
+    was_universal, was_manual = make_fact("First", universal=True), make_fact("Second")
+    chat = Chat(api)
+    chat.step()
+    entry_update(was_universal.ref, was_universal.version, BY_USER, policy="manual")
+    entry_update(was_manual.ref, was_manual.version, BY_USER, policy="universal")
+
+    assert chat.step() == []
+    assert chat.statuses() == ["admitted"]
+    (text,) = Chat(api, "later").step()
+    assert "Second" in text
+
+
+def test_looking_at_a_conversation_does_not_freeze_its_opening(api):
+    chat = Chat(api)
+    chat.report()
+    assert chat.state()["upcoming"] == []
+    entry = make_fact(universal=True)
+    assert [row["ref"] for row in chat.state()["upcoming"]] == [entry.ref]
+    assert len(chat.step()) == 1
+
+
+def test_conversations_that_get_no_opening_say_why(api):
+    make_fact(universal=True)
+    reasons = [
+        ("none", {"begun": True}),
+        ("none", {"derived": True}),
+        ("off", {"openingEnabled": False}),
+        ("failed", {"begun": True, "openingFailed": True}),
+        ("failed", {"log": None}),
+    ]
+    for number, (opening, report) in enumerate(reasons):
+        chat = Chat(api, f"chat {number}", **report)
+        assert (chat.step(), chat.state()["opening"]) == ([], opening)
+
+
+def test_a_first_attempt_that_failed_and_was_cancelled_does_not_cost_the_opening(api):
+    make_fact(universal=True)
+    assert len(Chat(api, openingFailed=True).step()) == 1
+
+
+def test_entries_left_out_are_counted_and_named_to_the_user_and_the_model(api):
+    make_fact("Short", universal=True)
+    long = make_artifact("年度 计划", "长" * 3000, universal=True)
+    chat = Chat(api)
+    memory, note = chat.step()
+
+    assert "Short" in memory
+    assert "(1)" in note
+    assert "年度 计划" in note
+    assert [row["key"] for row in chat.state()["leftOut"]["items"]] == ["年度 计划"]
+    assert chat.step() == []
+    chat.click(long, pointer=True)
+    assert chat.state()["leftOut"]["total"] == 0
+
+
+def test_a_pinned_entry_is_chosen_before_a_newer_one(db):
+    pinned = make_fact("a" * 2000, universal=True, pinned=True)
+    newer = make_fact("b" * 2000, universal=True)
+    plan = plan_opening()
+    assert (plan.chosen, list(plan.left_out)) == ([pinned], [newer])
+
+
+def test_a_click_goes_first_and_is_not_repeated_by_the_opening(api):
+    clicked = make_fact("Clicked", universal=True)
+    make_fact("Newer", universal=True)
+    chat = Chat(api)
+    chat.click(clicked)
+    assert [text.splitlines()[1] for text in chat.step()] == ["Clicked", "Newer"]
+
+
+@given(lengths=st.lists(st.integers(1, 900), max_size=12), budget=st.integers(200, 3000))
+def test_an_opening_is_within_budget_and_accounts_for_every_entry(api, lengths, budget):
+    entries_trash(Entry.objects.all())
+    for number, length in enumerate(lengths):
+        make_fact("🙂" * length, f"fact {number}", universal=True)
+    plan, chat = (
+        plan_opening(budget),
+        Chat(api, f"{lengths} {budget} {Entry.objects.count()}", budget=budget),
+    )
+    texts = chat.step()
+    state = chat.state()
+
+    assert sum(map(len, texts)) <= budget
+    assert len(state["snapshots"]) + state["leftOut"]["total"] == len(lengths)
+    assert sum(row["cost"] for row in state["snapshots"]) == plan.cost
+    assert all(row["status"] == "admitted" for row in state["snapshots"])
+
+
+def test_erasing_leaves_no_snapshot_and_no_name(api):
+    fits = make_fact("Secret text", "secret name", universal=True)
+    too_long = make_fact("x" * 4000, "other secret", universal=True)
+    chat = Chat(api)
+    chat.step()
+    fork = chat.fork()
+    assert (Snapshot.objects.count(), LeftOut.objects.count()) == (2, 1)
+    entries_trash(only(fits, too_long))
+    entries_erase(only(fits, too_long))
+
+    assert chat.step() == fork.step() == []
+    assert (Snapshot.objects.count(), LeftOut.objects.count()) == (0, 0)
