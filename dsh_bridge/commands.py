@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy
 
 from artifacts.services import artifact_save
 from dsh_bridge import tool, wording
+from injections.conversations import conversation_seen
 from injections.diff import diff_take
-from injections.models import Conversation
 from memories.errors import Invalid, NameInUse, Refusal, StaleVersion
 from memories.models import Entry, Source
 from memories.services.entries import Provenance, fact_write
@@ -29,14 +29,14 @@ class Outcome(TypedDict):
 
 
 class Call(NamedTuple):
-    conversation: Conversation
+    conversation: str
     input: str
     # The conversation's last complete answer, which only the host knows.
     answer: str = ""
 
     @property
     def by(self) -> Provenance:
-        return Provenance(Source.DSH, self.conversation.handle)
+        return Provenance(Source.DSH, self.conversation)
 
 
 class Command(NamedTuple):
@@ -77,7 +77,7 @@ def _read(call: Call) -> Outcome:
 
 
 def _diff(call: Call) -> Outcome:
-    diff = diff_take(call.conversation)
+    diff = diff_take(conversation_seen(call.conversation, Source.DSH))
     if call.input.startswith("{"):
         return _success(tool.as_json({"kind": "diff", **diff}))
     return _success(wording.diff(diff))

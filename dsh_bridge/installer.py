@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from dsh_bridge import patch_file, plugin_copy
 from memories.errors import Refusal
+from memories.files import replace_file
 from memories.text import decode_file
 
 logger = logging.getLogger(__name__)
@@ -97,5 +98,5 @@ def _edit_patch(*edits: Callable[[str], str]) -> bool:
     file = patch_path().resolve()
     if file.exists():
         shutil.copy2(file, patch_path().with_suffix(".yml.ecolink-backup"))
-    plugin_copy.replace_file(file, text.encode())
+    replace_file(file, text.encode())
     return True

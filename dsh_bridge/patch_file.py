@@ -150,7 +150,7 @@ def _cut(text: str, rows: SequenceNode, row: Node) -> str:
         end = text.index(",", end) + 1
     elif text[:start].rstrip().endswith(","):
         start = text.rindex(",", 0, start)
-        end = len(text) - len(text[end:].lstrip("\r\n"))
+        end = len(text) - len(text[end:].removeprefix("\r").removeprefix("\n"))
     rest = text[:start] + text[end:]
     # DSH refuses a file that holds no list.
     is_empty = not (left := _rows(rest)).value and not left.flow_style

@@ -6,7 +6,6 @@ Its `installation.json` tells it what it could otherwise learn only from PATH or
 
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from django.utils import translation
 
 from dsh_bridge import tool
 from dsh_bridge.commands import COMMANDS
+from memories.files import replace_file
 from memories.tags import INSTRUCTION
 
 SOURCE = Path(__file__).with_name("plugin")
@@ -58,17 +58,6 @@ def refresh() -> None:
 
 def is_current() -> bool:
     return bool(stored := _stored()) and not _outdated(stored)
-
-
-def replace_file(file: Path, data: bytes) -> None:
-    """Whole or not at all, with the old file's permissions, or else private."""
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
-    draft.touch(mode=0o600)
-    draft.write_bytes(data)
-    if file.exists():
-        shutil.copymode(file, draft)
-    draft.replace(file)
 
 
 def _stored() -> dict[str, Any]:

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from injections.recall.models import Recall as Recall
 from memories.models import Entry, Source, Version
 from memories.text import MAX_NAME_CHARS
 

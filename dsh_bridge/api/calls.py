@@ -1,5 +1,6 @@
 """The calls that the DSH plugin makes."""
 
+from contextlib import suppress
 from typing import Any, TypedDict
 
 from drf_spectacular.utils import extend_schema
@@ -15,6 +16,7 @@ from injections.conversations import conversation_seen, host_seen
 from injections.models import Conversation
 from memories.api.base import Endpoint, body_of, schema_of
 from memories.api.fields import Count, Text
+from memories.errors import Refusal
 from memories.models import Source
 from memories.services.entries import Provenance
 from memories.services.harvest import harvest_message
@@ -51,7 +53,7 @@ class LoggedSnapshot(serializers.Serializer[Any]):
 class LogReport(Greeting):
     conversation = Text()
     workspace = Text(default="", allow_blank=True)
-    log = LoggedSnapshot(many=True, allow_null=True)
+    log = serializers.ListField(child=LoggedSnapshot(), allow_null=True)
     begun = serializers.BooleanField()
     derived = serializers.BooleanField(default=False)
     openingEnabled = serializers.BooleanField(default=True, source="opening_enabled")
@@ -79,8 +81,8 @@ class CommandView(Endpoint):
     def post(self, request: Request) -> Response:
         """Run a slash command."""
         asked = body_of(request, CommandCall)
-        conversation = conversation_seen(asked["conversation"], Source.DSH)
-        call = Call(conversation, asked["input"], asked["answer"])
+        _note_contact(asked["conversation"])
+        call = Call(asked["conversation"], asked["input"], asked["answer"])
         return Response(run_command(asked["name"], call))
 
 
@@ -89,7 +91,7 @@ class ToolView(Endpoint):
     def post(self, request: Request) -> Response:
         """Run the `ecolink_memory` tool. `text` is exactly what the model is given."""
         asked = body_of(request, ToolCall)
-        conversation_seen(asked["conversation"], Source.DSH)
+        _note_contact(asked["conversation"])
         return Response(ToolResult(text=run_tool(asked["arguments"])))
 
 
@@ -131,6 +133,12 @@ class HarvestView(Endpoint):
             by=Provenance(Source.DSH, answer["conversation"], answer["time"]),
         )
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+def _note_contact(conversation: str) -> None:
+    # A full disk must not shut a reader out.
+    with suppress(Refusal):
+        conversation_seen(conversation, Source.DSH)
 
 
 def _reported(request: Request) -> tuple[Conversation, delivery.Report, int]:

@@ -11,6 +11,7 @@ import { textOf } from "./log.js";
 const RETRY_MS = 15_000;
 // Sending these again could never succeed.
 const REFUSED_FOR_GOOD = [400, 413];
+const NOT_WRITING = 503;
 
 export class Harvest {
   /** Settles when the folder has been gone through. */
@@ -79,8 +80,9 @@ export class Harvest {
         .catch(() => undefined);
       if (!body) continue;
       const { status } = await this.service.request("POST", "/bridge/harvest", { body });
-      if (status >= 300 && !REFUSED_FOR_GOOD.includes(status)) return;
-      await rm(file, { force: true });
+      if (status === NOT_WRITING) return;
+      // Any other failure keeps this file, and holds up none behind it.
+      if (status < 300 || REFUSED_FOR_GOOD.includes(status)) await rm(file, { force: true });
     }
   }
 }
