@@ -1,0 +1,29 @@
+// Writing into the site's text boxes.
+
+import { findBlock } from "./recall.js";
+import { composer, editBoxes } from "./site.js";
+
+/** @param {{text: string}} request @returns {boolean} whether the page kept the text */
+export function insertIntoComposer({ text }) {
+  const box = composer();
+  if (!box) return false;
+  const written = replaceRange(box, text, box.selectionStart, box.selectionEnd);
+  box.focus();
+  return box.value === written;
+}
+
+export function removeBlocksFromEditBoxes() {
+  for (const box of editBoxes()) {
+    const block = findBlock(box.value);
+    if (block) replaceRange(box, "", ...block.span);
+  }
+}
+
+/** @param {HTMLTextAreaElement} box @param {string} text @param {number} start @param {number} end */
+function replaceRange(box, text, start, end) {
+  box.setRangeText(text, start, end, "end");
+  const written = box.value;
+  // Without the event, React would put its own value back.
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+  return written;
+}

@@ -1,0 +1,54 @@
+// The extension's side of a chat tab.
+
+import { t } from "../shared/i18n.js";
+import { answerMessages, askWorker } from "../shared/messages.js";
+import { captureResponse, takeReceipt } from "./capture.js";
+import { insertIntoComposer } from "./composer.js";
+import { editorHandlers } from "./editor-frame.js";
+import { takeHistory } from "./hook-channel.js";
+import { noteDeparture, recall } from "./recall.js";
+import { onRedraw, redrawSoon } from "./redraw.js";
+import { drawRows } from "./rows.js";
+
+const WAKE_INTERVAL_MS = 20_000;
+
+/** All that an event from the page can cause. Any of the page's scripts can send one. @type {Handlers} */
+const pageHandlers = {
+  recall,
+  departed: noteDeparture,
+  response: captureResponse,
+  historyRead: takeHistory,
+};
+
+/** @returns {(event: CustomEvent) => void} what to do with each event from the hook */
+export function start() {
+  // Read while they still can be: they are shown once the extension has gone.
+  for (const name of ["reloadNeeded", "reload", "saveAnswer"]) t(name);
+  answerMessages(() => ({ ...editorHandlers, receipt: takeReceipt, insert: insertIntoComposer }));
+  keepWorkerAwakeWhileTyping();
+
+  onRedraw(drawRows);
+  new MutationObserver(redrawSoon).observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: ["data-virtual-list-item-key"],
+  });
+  redrawSoon();
+
+  return ({ detail }) => {
+    const message = JSON.parse(detail);
+    if (Object.hasOwn(pageHandlers, message.type)) pageHandlers[message.type](message);
+  };
+}
+
+function keepWorkerAwakeWhileTyping() {
+  let wokenAt = 0;
+  /** @param {Event} event */
+  function wake({ isTrusted }) {
+    if (!isTrusted || Date.now() - wokenAt < WAKE_INTERVAL_MS) return;
+    wokenAt = Date.now();
+    askWorker("wake").catch(() => {});
+  }
+  for (const type of ["input", "pointerdown"]) document.addEventListener(type, wake, true);
+}

@@ -1,0 +1,78 @@
+// Keeping a strip under each message in step with whatever the site now shows there.
+
+import { element } from "../shared/dom.js";
+import { t } from "../shared/i18n.js";
+import { addedChip, pageButton, tagChip } from "./chips.js";
+import { removeBlocksFromEditBoxes } from "./composer.js";
+import { openEditor } from "./editor-frame.js";
+import { collapseBlankParagraphs, hideSpans, readText } from "./page-text.js";
+import { findBlock, recallsShownIn } from "./recall.js";
+import { openConversation, pageRows } from "./site.js";
+import { marksOf, spansOf } from "./tags.js";
+
+/** @import { PageRow } from "./site.js" */
+
+/** @type {WeakMap<Element, {strip: HTMLElement, drawnFrom: string}>} */
+const strips = new WeakMap();
+
+export function drawRows() {
+  const conversation = openConversation();
+  const rows = pageRows();
+  const bubbles = rows.flatMap((row) => (row.prompt ? { row, ...readText(row.prompt) } : []));
+  const recalls = recallsShownIn(conversation, bubbles);
+  for (const bubble of bubbles) drawPrompt(bubble, recalls.get(bubble.row.box));
+  for (const row of rows) {
+    if (row.answer && conversation) drawAnswer(row, row.answer, conversation);
+    else if (!row.prompt) drawStrip(row, null, () => []);
+  }
+  removeBlocksFromEditBoxes();
+}
+
+/** @param {{row: PageRow} & import("./page-text.js").PageText} bubble @param {Recalled} [recalled] */
+function drawPrompt(bubble, recalled) {
+  const block = findBlock(bubble.text);
+  hideSpans(bubble, block ? [block.span] : []);
+  const added = (block ?? findBlock(recalled?.block ?? ""))?.added;
+  drawStrip(bubble.row, { added }, () => (added ? [addedChip(added, recalled)] : []));
+}
+
+/** @param {PageRow} row @param {Element} answer @param {string} conversation */
+function drawAnswer(row, answer, conversation) {
+  const read = readText(answer);
+  const marks = marksOf(row, { conversation, pageText: read.text, pageMessageId: row.messageId });
+  if (marks) {
+    const spans = spansOf(read, marks);
+    hideSpans(read, spans);
+    collapseBlankParagraphs(answer, spans.length > 0);
+  }
+  const tags = marks?.tags ?? [];
+  drawStrip(row, { conversation, tags }, () => [
+    pageButton(t("saveAnswer"), "ecolink-save", () => saveAnswerIn(row.box)),
+    ...tags.flatMap((tag) => tagChip(conversation, tag) ?? []),
+  ]);
+}
+
+/** The row is read at the click, since it may show another answer by then. @param {Element} box */
+function saveAnswerIn(box) {
+  const row = pageRows().find((other) => other.box === box);
+  if (!row?.answer) return;
+  openEditor({
+    conversation: openConversation(),
+    pageText: readText(row.answer).text,
+    pageMessageId: row.messageId,
+  });
+}
+
+/**
+ * Redraws only when `state` has changed, so that focus and an unfolded chip stay as they are.
+ * @param {PageRow} row @param {unknown} state @param {() => Element[]} draw
+ */
+function drawStrip({ box }, state, draw) {
+  const drawnFrom = JSON.stringify(state);
+  const earlier = strips.get(box);
+  const strip = earlier?.strip ?? element("div", { className: "ecolink-strip" });
+  if (earlier?.drawnFrom !== drawnFrom) strip.replaceChildren(...draw());
+  strips.set(box, { strip, drawnFrom });
+  if (!strip.hasChildNodes()) strip.remove();
+  else if (strip.parentNode !== box) box.append(strip);
+}

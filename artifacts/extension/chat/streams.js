@@ -1,0 +1,45 @@
+// The answers that this tab has seen arrive, and finding the source of one on the page.
+
+import { askWorker, problemOf } from "../shared/messages.js";
+import { readHistory } from "./hook-channel.js";
+
+/** An older answer is still in the chat's history. */
+const MAX_STREAMS = 20;
+
+/** @typedef {Pick<Capture, "conversation" | "raw" | "capturedAt"> & Partial<Receipt>} Stream */
+/** Newest first. @type {Stream[]} */
+const streams = [];
+
+/** @param {Stream} stream */
+export function keepStream(stream) {
+  streams.unshift(stream);
+  streams.splice(MAX_STREAMS);
+}
+
+/** @param {string} conversation */
+export function streamsOf(conversation) {
+  return streams.filter((stream) => stream.conversation === conversation);
+}
+
+/** @param {"stream" | "history"} kind @param {string} raw @param {ShownAnswer} shown
+ * @returns {Promise<Decoded>} */
+export function decode(kind, raw, shown) {
+  return askWorker("decode", { kind, raw, ...shown });
+}
+
+/** Ecolink decides what matches. The site is asked only if no stream does.
+ * @param {ShownAnswer} shown @param {boolean} wantsAll @returns {Promise<Lookup>} */
+export async function findSource(shown, wantsAll) {
+  /** @type {Answer[]} */
+  const live = [];
+  for (const { raw } of streamsOf(shown.conversation)) {
+    const decoded = await decode("stream", raw, shown);
+    if (decoded.match && !wantsAll) return { ...decoded, source: "stream" };
+    live.unshift(...decoded.answers);
+  }
+  const fromHistory = await readHistory(shown.conversation)
+    .then((raw) => decode("history", raw, shown))
+    .catch((error) => ({ answers: [], match: null, problem: problemOf(error) }));
+  if (fromHistory.answers.length) return { ...fromHistory, source: "history" };
+  return { ...fromHistory, answers: live, source: "stream" };
+}

@@ -1,0 +1,88 @@
+// What Ecolink says of the memory tags in the answers on the page.
+
+import { askWorker } from "../shared/messages.js";
+import { redrawSoon } from "./redraw.js";
+import { decode, streamsOf } from "./streams.js";
+
+/** @import { PageRow } from "./site.js" */
+/** @import { Span } from "./page-text.js" */
+/** @typedef {Pick<Answer, "tags" | "wrappers">} Marks */
+
+/** Only a reason to ask. Ecolink says what is a tag. */
+const HINT = "memory_write";
+const ASK_INTERVAL_MS = 300;
+const MAX_KNOWN = 200;
+/** @type {Marks} */
+const NONE = { tags: [], wrappers: [] };
+
+/** By conversation and text. @type {Map<string, {marks: Marks, round: number}>} */
+const known = new Map();
+/** Marks from an earlier round are shown until they have been asked for again. */
+let round = 0;
+/** @type {WeakSet<Element>} */
+const asking = new WeakSet();
+
+export function refreshTags() {
+  round += 1;
+  redrawSoon();
+}
+
+/**
+ * The marks of an answer, if known yet. Otherwise they are fetched for a later redraw.
+ * @param {PageRow} row @param {ShownAnswer} shown @returns {Marks | undefined}
+ */
+export function marksOf(row, shown) {
+  const ask = questionFor(row, shown);
+  const key = `${shown.conversation}\n${shown.pageText}`;
+  const earlier = known.get(key);
+  if (!ask) return earlier?.marks ?? NONE;
+  if (earlier?.round !== round && !asking.has(row.box)) learn(row.box, key, ask);
+  return earlier?.marks;
+}
+
+/** @param {PageRow} row @param {ShownAnswer} shown */
+function questionFor(row, shown) {
+  const { conversation, pageText } = shown;
+  if (pageText.includes(HINT)) {
+    return async () =>
+      (await askWorker("decode", { kind: "page", conversation, raw: pageText })).answers[0];
+  }
+  // The site may draw nothing at all for a tag, and then only the stream has it.
+  const streams = streamsOf(conversation);
+  const stream =
+    streams.find(({ messageId }) => messageId && messageId === row.messageId) ??
+    (row.isLast ? streams[0] : undefined);
+  return stream?.hasTags && (async () => (await decode("stream", stream.raw, shown)).match);
+}
+
+/** @param {Element} box @param {string} key @param {() => Promise<Marks | null>} ask */
+async function learn(box, key, ask) {
+  asking.add(box);
+  const askedIn = round;
+  const marks = await ask().catch(() => known.get(key)?.marks);
+  known.delete(key);
+  known.set(key, { marks: marks ?? NONE, round: askedIn });
+  for (const oldest of [...known.keys()].slice(0, -MAX_KNOWN)) known.delete(oldest);
+  redrawSoon();
+  // An answer that is still being written changes many times a second.
+  setTimeout(() => {
+    asking.delete(box);
+    redrawSoon();
+  }, ASK_INTERVAL_MS);
+}
+
+/**
+ * Where the marks stand in the text. A tag's twin inside code is not one of them.
+ * @param {import("./page-text.js").PageText} read @param {Marks} marks @returns {Span[]}
+ */
+export function spansOf({ text, pieces }, { tags, wrappers }) {
+  /** @type {Span[]} */
+  const spans = [];
+  for (const markup of new Set([...tags.map((tag) => tag.markup), ...wrappers])) {
+    for (let at = text.indexOf(markup); at >= 0; at = text.indexOf(markup, at + markup.length)) {
+      const { node } = pieces.findLast(({ start }) => start <= at) ?? {};
+      if (!node?.parentElement?.closest("pre, code")) spans.push([at, at + markup.length]);
+    }
+  }
+  return spans;
+}

@@ -1,0 +1,36 @@
+/** @typedef {Node | string | false | null | undefined} Child */
+
+/**
+ * Strings become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} Name
+ * @param {Name} name
+ * @param {Partial<HTMLElementTagNameMap[Name]>} properties
+ * @param {...Child} children
+ */
+export function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  for (const child of children) if (child) made.append(child);
+  return made;
+}
+
+/**
+ * A button that only a person can press: the page's scripts can reach it, but not fake a click.
+ * @param {string} label
+ * @param {string} className
+ * @param {() => unknown} action
+ */
+export function button(label, className, action) {
+  const made = element("button", { type: "button", className }, label);
+  made.addEventListener("click", (event) => event.isTrusted && action());
+  return made;
+}
+
+/** @param {string} id @returns {any} */
+export function byId(id) {
+  return document.getElementById(id);
+}
+
+/** Show a text in an element, which is hidden while it has none. @param {string} id */
+export function say(id, text = "") {
+  Object.assign(byId(id), { textContent: text, hidden: !text });
+}
