@@ -3,20 +3,22 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
-from unfold.admin import ModelAdmin
-from unfold.decorators import display
 
 from ecolink_site import extension_folder
 from ecolink_site.access import tokens
 from ecolink_site.models import Device
+from memories.admin.base import ServiceAdmin
+from memories.admin.cells import badge, moment
 from memories.text import MAX_NAME_CHARS
 
 
@@ -27,7 +29,7 @@ class Approval(forms.Form):
     """
 
     digest = forms.RegexField(r"\A[0-9a-f]{64}\Z")
-    name = forms.RegexField(r"\A[\w ()]+\Z", max_length=MAX_NAME_CHARS)
+    name = forms.CharField(max_length=MAX_NAME_CHARS)
 
 
 def setup(request: HttpRequest) -> HttpResponse:
@@ -36,6 +38,7 @@ def setup(request: HttpRequest) -> HttpResponse:
         "setup",
         title=_("Browser extension"),
         folder=extension_folder.install(),
+        address=_own_address(request),
         extensions=Device.objects.filter(kind=Device.Kind.EXTENSION, revoked_at=None),
     )
 
@@ -52,31 +55,42 @@ def approved(request: HttpRequest) -> HttpResponse:
     return _page(request, "approved", title=_("Connect the browser extension"))
 
 
+def _own_address(request: HttpRequest) -> str:
+    # A public host is reached through a proxy, which speaks HTTPS to the browser only.
+    host = request.get_host()
+    is_public = split_domain_port(host)[0] in settings.ECOLINK_PUBLIC_HOSTS
+    return f"{'https' if is_public else 'http'}://{host}"
+
+
 def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
     template = f"ecolink/extension/{name}.html"
     return TemplateResponse(request, template, admin.site.each_context(request) | context)
 
 
 @admin.register(Device)
-class DeviceAdmin(ModelAdmin):  # type: ignore[misc]
-    list_display = ("name", "kind", "state", "created_at", "last_seen_at")
+class DeviceAdmin(ServiceAdmin):
+    introduction = _(
+        "Browser extensions that you have approved, and other machines that were given a token "
+        "with “ecolink token add”. Revoking takes effect at once."
+    )
+    when_empty = _("Nothing is connected")
+    icon = "link"
+    list_display = ("name", "kind", "state", "connected", "last_contact")
     list_display_links = None
-    list_filter = ("kind",)
-    ordering = ("-created_at",)
+    ordering = (F("revoked_at").desc(nulls_first=True), "-created_at")
     actions = ("revoke",)
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
+    @admin.display(description=_("status"))
+    def state(self, device: Device) -> str:
+        return badge(_("Revoked")) if device.revoked_at else badge(_("Active"), "success")
 
-    def has_change_permission(self, request: HttpRequest, obj: Device | None = None) -> bool:
-        return False
+    @admin.display(description=_("connected"), ordering="created_at")
+    def connected(self, device: Device) -> str:
+        return moment(device.created_at)
 
-    def has_delete_permission(self, request: HttpRequest, obj: Device | None = None) -> bool:
-        return False
-
-    @display(description=_("status"), ordering="revoked_at", label={True: "success"})  # type: ignore[untyped-decorator]
-    def state(self, device: Device) -> tuple[bool, Any]:
-        return (False, _("Revoked")) if device.revoked_at else (True, _("Active"))
+    @admin.display(description=_("last contact"), ordering="last_seen_at")
+    def last_contact(self, device: Device) -> str:
+        return moment(device.last_seen_at)
 
     @admin.action(description=_("Revoke the selected connections"))
     def revoke(self, request: HttpRequest, devices: QuerySet[Device]) -> None:

@@ -45,7 +45,7 @@ async function captureFromPage({ conversation, capturedAt }) {
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
     const answer = pageRows().at(-1)?.answer;
     if (!answer || openConversation() !== conversation) return;
-    const { text } = readText(answer);
+    const { text } = readText(answer, true);
     if (text === raw) break;
     raw = text;
   }

@@ -7,11 +7,11 @@ import { isDark } from "./site.js";
 import { findSource } from "./streams.js";
 
 /** Set only by a real click: an editor that the page opens for itself stays empty.
- * @type {{shown: ShownAnswer, dialog: HTMLDialogElement} | null} */
+ * @type {{shown: ShownAnswer, pageCopy: string, dialog: HTMLDialogElement} | null} */
 let editing = null;
 
-/** @param {ShownAnswer} shown */
-export function openEditor(shown) {
+/** @param {ShownAnswer} shown @param {string} pageCopy to save if no source can be found */
+export function openEditor(shown, pageCopy) {
   editing?.dialog.remove();
   const theme = isDark() ? "dark" : "light";
   const src = chrome.runtime.getURL(`editor/editor.html?theme=${theme}`);
@@ -21,14 +21,14 @@ export function openEditor(shown) {
     dialog.remove();
     if (editing?.dialog === dialog) editing = null;
   });
-  editing = { shown, dialog };
+  editing = { shown, pageCopy, dialog };
   document.body.append(dialog);
   dialog.showModal();
 }
 
 /** What the editor may ask of its tab. @type {Handlers} */
 export const editorHandlers = {
-  shownAnswer: () => editing?.shown ?? null,
+  shownAnswer: () => editing && { ...editing.shown, pageCopy: editing.pageCopy },
   findSource: ({ wantsAll }) => editing && findSource(editing.shown, wantsAll),
   closeEditor({ notice }) {
     editing?.dialog.close();

@@ -1,7 +1,7 @@
 // Reading a message's text, and hiding parts of it. Hiding changes only what text nodes say: React
 // loses its way if a node is added, moved or replaced.
 
-import { FORMULA, FORMULA_SOURCE, NOT_TEXT } from "./site.js";
+import { FORMULA, FORMULA_SOURCE, NOT_TEXT, openConversation } from "./site.js";
 
 const BLOCK = "p, div, li, tr, br, blockquote, h1, h2, h3, h4, h5, h6";
 const BLANK = "data-ecolink-blank";
@@ -18,8 +18,12 @@ function wholeText(node) {
   return earlier?.shown === node.data ? earlier.whole : node.data;
 }
 
-/** The text as the site drew it, with code back in backticks. @param {Element} root */
-export function readText(root) {
+/**
+ * The text as the site drew it, hidden parts included.
+ * @param {Element} root
+ * @param {boolean} [marksCode] whether code and formulas get their Markdown marks back
+ */
+export function readText(root, marksCode = false) {
   /** @type {PageText} */
   const read = { text: "", pieces: [] };
 
@@ -29,13 +33,10 @@ export function readText(root) {
       read.pieces.push({ node, start: read.text.length });
       read.text += wholeText(node);
     } else if (node instanceof Element && !node.matches(NOT_TEXT)) {
-      if (node.matches(FORMULA)) {
-        read.text += `$${node.querySelector(FORMULA_SOURCE)?.textContent ?? ""}$`;
-        return;
-      }
-      const [before, after] = surroundings(node);
+      const [before, after] = (marksCode && codeMarks(node)) || ["", separatorAfter(node)];
       read.text += before;
-      node.childNodes.forEach(visit);
+      if (node.matches(FORMULA)) read.text += node.querySelector(FORMULA_SOURCE)?.textContent ?? "";
+      else node.childNodes.forEach(visit);
       read.text += after;
     }
   }
@@ -45,21 +46,32 @@ export function readText(root) {
 }
 
 /** @param {Element} element */
-function surroundings(element) {
-  if (element.matches("pre")) {
-    const fence = backticksAround(element, 3);
-    return [`\n${fence}\n`, `\n${fence}\n\n`];
-  }
+function separatorAfter(element) {
+  if (element.matches("td, th")) return "\t";
+  if (element.matches("p:not(li p)")) return "\n\n";
+  return element.matches(BLOCK) ? "\n" : "";
+}
+
+/** @param {Element} element */
+function codeMarks(element) {
+  if (element.matches(FORMULA)) return ["$", "$"];
   if (element.matches("code:not(pre code)")) return Array(2).fill(backticksAround(element, 1));
-  if (element.matches("td, th")) return ["", "\t"];
-  if (element.matches("p:not(li p)")) return ["", "\n\n"];
-  return ["", element.matches(BLOCK) ? "\n" : ""];
+  return element.matches("pre") && Array(2).fill(`\n${backticksAround(element, 3)}\n`);
 }
 
 /** @param {Element} code @param {number} fewest */
 function backticksAround(code, fewest) {
   const runs = code.textContent?.match(/`+/g) ?? [];
   return "`".repeat(runs.reduce((count, run) => Math.max(count, run.length + 1), fewest));
+}
+
+/** @param {import("./site.js").PageRow} row @param {Element} answer @returns {ShownAnswer} */
+export function shownAnswer({ messageId }, answer) {
+  return {
+    conversation: openConversation(),
+    pageText: readText(answer).text,
+    pageMessageId: messageId,
+  };
 }
 
 /** Hide these spans of the text, and show the rest. @param {PageText} read @param {Span[]} spans */

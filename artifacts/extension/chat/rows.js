@@ -5,7 +5,7 @@ import { t } from "../shared/i18n.js";
 import { addedChip, pageButton, tagChip } from "./chips.js";
 import { removeBlocksFromEditBoxes } from "./composer.js";
 import { openEditor } from "./editor-frame.js";
-import { collapseBlankParagraphs, hideSpans, readText } from "./page-text.js";
+import { collapseBlankParagraphs, hideSpans, readText, shownAnswer } from "./page-text.js";
 import { findBlock, recallsShownIn } from "./recall.js";
 import { openConversation, pageRows } from "./site.js";
 import { marksOf, spansOf } from "./tags.js";
@@ -38,8 +38,8 @@ function drawPrompt(bubble, recalled) {
 
 /** @param {PageRow} row @param {Element} answer @param {string} conversation */
 function drawAnswer(row, answer, conversation) {
-  const read = readText(answer);
-  const marks = marksOf(row, { conversation, pageText: read.text, pageMessageId: row.messageId });
+  const read = readText(answer, true);
+  const marks = marksOf(row, conversation, read.text);
   if (marks) {
     const spans = spansOf(read, marks);
     hideSpans(read, spans);
@@ -55,12 +55,7 @@ function drawAnswer(row, answer, conversation) {
 /** The row is read at the click, since it may show another answer by then. @param {Element} box */
 function saveAnswerIn(box) {
   const row = pageRows().find((other) => other.box === box);
-  if (!row?.answer) return;
-  openEditor({
-    conversation: openConversation(),
-    pageText: readText(row.answer).text,
-    pageMessageId: row.messageId,
-  });
+  if (row?.answer) openEditor(shownAnswer(row, row.answer), readText(row.answer, true).text);
 }
 
 /**

@@ -1,11 +1,12 @@
 // What Ecolink says of the memory tags in the answers on the page.
 
 import { askWorker } from "../shared/messages.js";
+import { shownAnswer } from "./page-text.js";
 import { redrawSoon } from "./redraw.js";
 import { decode, streamsOf } from "./streams.js";
 
 /** @import { PageRow } from "./site.js" */
-/** @import { Span } from "./page-text.js" */
+/** @import { PageText, Span } from "./page-text.js" */
 /** @typedef {Pick<Answer, "tags" | "wrappers">} Marks */
 
 /** Only a reason to ask. Ecolink says what is a tag. */
@@ -29,30 +30,31 @@ export function refreshTags() {
 
 /**
  * The marks of an answer, if known yet. Otherwise they are fetched for a later redraw.
- * @param {PageRow} row @param {ShownAnswer} shown @returns {Marks | undefined}
+ * @param {PageRow} row @param {string} conversation @param {string} text
+ * @returns {Marks | undefined}
  */
-export function marksOf(row, shown) {
-  const ask = questionFor(row, shown);
-  const key = `${shown.conversation}\n${shown.pageText}`;
+export function marksOf(row, conversation, text) {
+  const ask = questionFor(row, conversation, text);
+  const key = `${conversation}\n${text}`;
   const earlier = known.get(key);
   if (!ask) return earlier?.marks ?? NONE;
   if (earlier?.round !== round && !asking.has(row.box)) learn(row.box, key, ask);
   return earlier?.marks;
 }
 
-/** @param {PageRow} row @param {ShownAnswer} shown */
-function questionFor(row, shown) {
-  const { conversation, pageText } = shown;
-  if (pageText.includes(HINT)) {
-    return async () =>
-      (await askWorker("decode", { kind: "page", conversation, raw: pageText })).answers[0];
+/** @param {PageRow} row @param {string} conversation @param {string} raw */
+function questionFor(row, conversation, raw) {
+  if (raw.includes(HINT)) {
+    return async () => (await askWorker("decode", { kind: "page", conversation, raw })).answers[0];
   }
   // The site may draw nothing at all for a tag, and then only the stream has it.
   const streams = streamsOf(conversation);
   const stream =
     streams.find(({ messageId }) => messageId && messageId === row.messageId) ??
     (row.isLast ? streams[0] : undefined);
-  return stream?.hasTags && (async () => (await decode("stream", stream.raw, shown)).match);
+  if (!stream?.hasTags || !row.answer) return;
+  const shown = shownAnswer(row, row.answer);
+  return async () => (await decode("stream", stream.raw, shown)).match;
 }
 
 /** @param {Element} box @param {string} key @param {() => Promise<Marks | null>} ask */
@@ -73,7 +75,7 @@ async function learn(box, key, ask) {
 
 /**
  * Where the marks stand in the text. A tag's twin inside code is not one of them.
- * @param {import("./page-text.js").PageText} read @param {Marks} marks @returns {Span[]}
+ * @param {PageText} read @param {Marks} marks @returns {Span[]}
  */
 export function spansOf({ text, pieces }, { tags, wrappers }) {
   /** @type {Span[]} */

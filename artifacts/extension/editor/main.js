@@ -32,10 +32,10 @@ async function editDraft(id) {
 
 async function editAnswer() {
   const tabId = (await chrome.tabs.getCurrent())?.id ?? chrome.tabs.TAB_ID_NONE;
-  /** @type {ShownAnswer | null} */
+  /** @type {ShownAnswer & {pageCopy: string} | null} */
   const shown = await askTab(tabId, "shownAnswer");
   if (!shown) return;
-  const { conversation, pageText } = shown;
+  const { conversation, pageText, pageCopy } = shown;
   const id = await digest(`${conversation}\n${pageText}`);
 
   /** @param {string} [notice] */
@@ -70,7 +70,7 @@ async function editAnswer() {
   );
   byId("pick").onclick = () => lookUp(true);
   byId("back").onclick = () => showScreen("form");
-  byId("use-page").onclick = () => edit("page", "", pageText.trim());
+  byId("use-page").onclick = () => edit("page", "", pageCopy.trim());
   byId("discard").onclick = () => dropDraft(id).then(() => lookUp(false));
 
   const draft = await readDraft(id);

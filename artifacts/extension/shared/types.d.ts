@@ -110,6 +110,7 @@ type ToPage =
   | { type: "recalled"; ticket: string; recalled: { id: string; prompt: string } | null }
   | { type: "readHistory"; ticket: string; conversation: string };
 
+// biome-ignore lint/suspicious/noExplicitAny: each handler declares the message that it takes
 type Handlers = Record<string, (message: any) => unknown>;
 
 interface Navigator {

@@ -34,6 +34,7 @@ export async function post(item) {
   if (!hasRoom(await readSlips())) await flush();
   const slips = await changeSlips(async (before) => {
     if (holdsIt(before)) return before;
+    /** @type {Record<string, unknown>} */
     const news = hasRoom(before) ? { [key]: item } : { lost: (await stored("lost", 0)) + 1 };
     await chrome.storage.local.set(news);
     return hasRoom(before) ? [...before, slip] : before;

@@ -1,0 +1,227 @@
+"""Chromium with the unmodified extension, used as a person uses it."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.e2e.web.stand_in import ORIGIN, as_reply
+from tests.support.chromium import QUIET_FLAGS, chromium_path
+from tests.support.waiting import eventually
+
+# A busy test machine may miss recall's 300 ms, so the page's timers are given longer.
+_SLOW_TIMERS = """{
+  const start = setTimeout;
+  window.setTimeout = (action, ms, ...rest) => start(action, ms * 100, ...rest);
+}"""
+
+
+class Browser:
+    """It can reach loopback and the stand-in site, and calls no Ecolink until it is connected."""
+
+    def __init__(self, playwright, ecolink, site, **options):
+        self.ecolink, self.site, self.service = ecolink, site, ecolink.serve()
+        self.folder = ecolink.json("extension")["folder"]
+        self.playwright, self.options = playwright, options
+        self.calls, self.errors = [], []
+        self.launch()
+
+    def launch(self):
+        hosts = f"MAP chat.deepseek.com 127.0.0.1:{self.site.port}, MAP * ~NOTFOUND"
+        self.context = self.playwright.chromium.launch_persistent_context(
+            self.ecolink.folder / "profile",
+            executable_path=chromium_path(),
+            ignore_default_args=["--disable-extensions"],
+            args=[
+                *QUIET_FLAGS,
+                f"--disable-extensions-except={self.folder}",
+                f"--load-extension={self.folder}",
+                "--ignore-certificate-errors",
+                f"--host-resolver-rules={hosts}, EXCLUDE 127.0.0.1",
+            ],
+            **{"locale": "en-US", "viewport": {"width": 1100, "height": 800}} | self.options,
+        )
+        self.context.on("request", lambda call: call.service_worker and self.calls.append(call))
+        self.context.on("weberror", lambda failure: self.errors.append(failure.error))
+        self.blank = self.context.pages[0]
+        worker = self.until(lambda: self.context.service_workers)[0]
+        self.origin = worker.url.removesuffix("/worker/main.js")
+        # A page of the extension's own, from which to look at its state.
+        self.blank.goto(f"{self.origin}/manifest.json")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_error):
+        self.context.close()
+
+    def until(self, probe):
+        """Like `eventually`, while Playwright goes on hearing events."""
+        return eventually(lambda: self.blank.wait_for_timeout(1) or probe(), 60)
+
+    def open(self, url):
+        page = self.context.new_page()
+        page.goto(url)
+        return page
+
+    def popup(self, over=None):
+        """The popup as it opens over a tab. Playwright cannot press a toolbar button."""
+        page = self.context.new_page()
+        if over:
+            over.page.bring_to_front()
+        page.goto(f"{self.origin}/popup/popup.html")
+        return page
+
+    def sign_in(self):
+        return self.open(self.service.sign_in_link)
+
+    def ask_to_connect(self):
+        """Return the page that the extension opens."""
+        popup = self.popup()
+        expect(popup.locator("#address")).not_to_be_empty()
+        popup.locator("#address").fill(self.service.url)
+        with self.context.expect_page(lambda page: not page.url.startswith(self.origin)) as opened:
+            popup.locator("#connect").click()
+        popup.close()
+        return opened.value
+
+    def connect(self):
+        approval = self.ask_to_connect()
+        approval.locator("#extension-approval button").click()
+        self.until(lambda: self.stored("link")["state"] == "connected")
+        approval.close()
+
+    def chat(self, chat=None, *, real_timers=False, **switches):
+        """Open a chat, or the site's front page. `switches` are those of site/."""
+        page = self.context.new_page()
+        if not real_timers:
+            page.add_init_script(f"if (location.origin === '{ORIGIN}') {_SLOW_TIMERS}")
+        for name in ("usesFetch", "dropsTags"):
+            value = "on" if switches.get(name) else ""
+            page.add_init_script(f"localStorage.{name} = '{value}'")
+        page.goto(chat.url if chat else ORIGIN)
+        return ChatTab(self, page).loaded()
+
+    @contextmanager
+    def service_stopped(self):
+        self.service.stop()
+        try:
+            yield
+        finally:
+            self.service = self.ecolink.serve(port=self.service.port)
+
+    def stop_worker(self):
+        session = self.context.new_cdp_session(self.blank)
+        states = []
+        session.on(
+            "ServiceWorker.workerVersionUpdated", lambda news: states.extend(news["versions"])
+        )
+        session.send("ServiceWorker.enable")
+        session.send("ServiceWorker.stopAllWorkers")
+        self.until(lambda: any(state["runningStatus"] == "stopped" for state in states))
+        session.detach()
+
+    def stored(self, key, area="local"):
+        return self.blank.evaluate(f"chrome.storage.{area}.get(null)").get(key)
+
+    def badge(self):
+        return self.blank.evaluate("chrome.action.getBadgeText({})")
+
+    def calls_to(self, path):
+        return [call for call in self.calls if call.url.partition("?")[0].endswith(path)]
+
+    def entries(self, **filters):
+        return self.service.api.get("entries", params=filters).raise_for_status().json()["items"]
+
+    def text_of(self, key):
+        """The stored text under a name, or None."""
+        for row in self.entries(key=key):
+            return self.service.api.get(f"entries/{row['ref']}/content").json()["content"]
+        return None
+
+    def add_fact(self, content, key=None, *, universal=False, pool=None):
+        fact = {"content": content, "key": key, "pool": pool}
+        row = self.service.api.post("entries", json=fact).raise_for_status().json()
+        if universal:
+            change = {"version": row["version"], "injectionPolicy": "universal"}
+            self.service.api.patch(f"entries/{row['ref']}", json=change).raise_for_status()
+
+
+class ChatTab:
+    def __init__(self, browser, page):
+        self.browser, self.site, self.page = browser, browser.site, page
+        self.rows = page.locator("[data-virtual-list-item-key]")
+        self.answers = page.locator(".ds-assistant-message-main-content")
+        self.bubbles = page.locator(".ds-collapsible-text")
+        self.chips = page.locator(".ecolink-chip")
+        self.added = page.locator(".ecolink-added")
+        self.notice = page.locator("#ecolink-notice")
+        self.composer = page.locator("body > textarea")
+
+    def loaded(self):
+        self.page.locator("body[data-ready]").wait_for()
+        return self
+
+    def reload(self):
+        self.page.reload()
+        return self.loaded()
+
+    @property
+    def endings(self):
+        return self.page.evaluate("site.endings")
+
+    def start(self, prompt, answer="OK."):
+        self.site.replies.append(as_reply(answer))
+        self.composer.fill(prompt)
+        self.composer.press("Enter")
+
+    @contextmanager
+    def exchange(self, *, delivered=True):
+        """Wait for the stream that the block starts, and for Ecolink to have heard of it."""
+        ended, captured = len(self.endings), len(self._harvests())
+        yield
+        self.browser.until(lambda: len(self.endings) > ended)
+        if delivered:
+            self.browser.until(lambda: len(self._harvests()) > captured)
+            self.browser.until(lambda: not self.browser.stored("outbox"))
+
+    def _harvests(self):
+        bodies = (call.post_data_json for call in self.browser.calls_to("/captures"))
+        return [body for body in bodies if body["kind"] == "stream" and "capturedAt" in body]
+
+    def send(self, prompt, answer="OK.", **waiting):
+        """Return the prompt as the site got it."""
+        with self.exchange(**waiting):
+            self.start(prompt, answer)
+        return self.site.prompts[-1]
+
+    def press(self, label, answer):
+        """Press one of the site's own buttons under the last answer."""
+        self.site.replies.append(as_reply(answer))
+        with self.exchange():
+            self.rows.last.get_by_role("button", name=label).click()
+
+    def edit_last(self):
+        self.page.get_by_role("button", name="Edit").last.click()
+        return self.rows.locator("textarea")
+
+    def editor(self, row=None):
+        (row or self.rows.last).locator(".ecolink-save").click()
+        return Editor(self.page.frame_locator("dialog.ecolink-editor iframe"), self)
+
+
+class Editor:
+    def __init__(self, frame, tab=None):
+        self.frame, self.tab = frame, tab
+        self.name, self.content = frame.locator("#name"), frame.locator("#content")
+        self.source, self.problem = frame.locator("#source"), frame.locator("#problem")
+        self.choices = frame.locator(".choice")
+
+    def press(self, label):
+        self.frame.get_by_role("button", name=label, exact=True).click()
+
+    def save_as(self, name):
+        self.name.fill(name)
+        self.press("Save")
+        expect(self.tab.page.locator("dialog")).to_have_count(0)
+        expect(self.tab.notice).to_have_text("Saved to Ecolink.")
+        return self.tab.browser.text_of(name)
