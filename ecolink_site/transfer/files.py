@@ -19,6 +19,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from ecolink_site.transfer.progress import Progress
+from ecolink_site.transfer.records import EXPORT_OPENING
 from ecolink_site.transfer.report import Report
 from memories.errors import Invalid, TooLarge
 from memories.text import UNSTORABLE, decode_file
@@ -26,6 +27,9 @@ from memories.text import UNSTORABLE, decode_file
 MAX_FILE_BYTES = 512 * 2**20
 MAX_TOTAL_BYTES = 2**30
 MAX_FILES = 100_000
+# Text shrinks about tenfold. An archive that shrinks far more was built to fill the memory.
+MAX_UNPACKING_RATIO = 100
+ANY_ARCHIVE_BYTES = 64 * 2**20
 
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 # RuntimeError is how zipfile asks for a password.
@@ -60,25 +64,29 @@ class File:
 
 
 class Loader:
-    """Reads files within the limits, counting the bytes that really arrive."""
+    """Reads the files of one import, within the limits."""
 
     def __init__(self, report: Report, progress: Progress) -> None:
         self.report, self.progress = report, progress
         self.bytes_left = MAX_TOTAL_BYTES
 
+    def limit_unpacking(self, archive: File) -> None:
+        most = max(archive.size * MAX_UNPACKING_RATIO, ANY_ARCHIVE_BYTES)
+        self.bytes_left = min(self.bytes_left, most)
+
     def text(self, file: File) -> str:
-        if file.size > MAX_FILE_BYTES:
+        # Ecolink must be able to restore whatever it has exported.
+        is_own = file.loose and file.start().startswith(EXPORT_OPENING)
+        if file.size > min(MAX_FILE_BYTES, self.bytes_left) and not is_own:
             raise _too_large(file)
-        limit = min(MAX_FILE_BYTES, self.bytes_left)
-        data = bytearray()
+        # No more is read than was declared, so an archive gains nothing by understating a size.
         with file.open() as stream:
-            while chunk := stream.read(2**20):
-                data += chunk
-                if len(data) > limit:
-                    raise _too_large(file)
+            data = stream.read(file.size + 1)
+        if len(data) != file.size:
+            raise file.refusal(_("It changed while it was being read. Try again."))
         self.bytes_left -= len(data)
         try:
-            return decode_file(bytes(data))
+            return decode_file(data)
         except Invalid as error:
             raise file.refusal(str(error)) from error
 
@@ -126,7 +134,11 @@ class Loader:
 
 def _too_large(file: File) -> TooLarge:
     return TooLarge(
-        _("“%(file)s” is too large: an import reads %(each)d MB a file and %(total)d MB in all."),
+        _(
+            "“%(file)s” is too large. An import reads %(each)d MB a file, %(total)d MB in all,"
+            " and from an archive at most %(ratio)d times its size."
+        ),
+        ratio=MAX_UNPACKING_RATIO,
         file=str(file.path),
         each=MAX_FILE_BYTES // 2**20,
         total=MAX_TOTAL_BYTES // 2**20,

@@ -14,6 +14,7 @@ from memories.text import MAX_NAME_CHARS, digest_of
 
 EXPORT_FORMAT = "ecolink"
 EXPORT_VERSION = 1
+EXPORT_OPENING = f'{{"format":"{EXPORT_FORMAT}","version":{EXPORT_VERSION},\n'.encode()
 
 # Never to change: a second import recognises entries by the ids derived from it.
 _NAMESPACE = UUID("5f0c1d4e-8a53-4c0b-9d57-3be1c07e6a21")

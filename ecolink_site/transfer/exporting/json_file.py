@@ -7,8 +7,7 @@ from pydantic import TypeAdapter
 
 from ecolink_site.transfer.exporting import snapshot
 from ecolink_site.transfer.records import (
-    EXPORT_FORMAT,
-    EXPORT_VERSION,
+    EXPORT_OPENING,
     EntryRecord,
     PoolRecord,
     PreferencesRecord,
@@ -20,7 +19,7 @@ from ecolink_site.transfer.records import (
 def write_json(stream: IO[bytes]) -> int:
     """Return the number of entries written."""
     with snapshot.one_moment():
-        stream.write(f'{{"format":"{EXPORT_FORMAT}","version":{EXPORT_VERSION},\n'.encode())
+        stream.write(EXPORT_OPENING)
         _write_list(stream, "pools", PoolRecord, snapshot.pools())
         written = _write_list(stream, "entries", EntryRecord, snapshot.entries())
         _write_list(stream, "suggestions", SuggestionRecord, snapshot.suggestions())

@@ -53,7 +53,7 @@ def _files() -> Iterator[tuple[PurePosixPath, bytes, datetime]]:
     names, top = _Names(), PurePosixPath()
     folders = {
         pool.id: names.claim(top / "facts", safe_name(str(pool), _FOLDER_NAME_CHARS))
-        for pool in Pool.objects.filter(merged_into=None).order_by("id")
+        for pool in Pool.objects.filter(id__in=Entry.objects.live().values("pool")).order_by("id")
     }
     entries = Entry.objects.live().with_content().order_by("id")
     rows = entries.values_list("kind", "pool", "key", "timestamp", "content")  # type: ignore[misc]

@@ -20,6 +20,7 @@ _NAMES_SHOWN = 5
 def read(files: list[File], loader: Loader, *, answers: bool) -> Records:
     files = _readable(files)
     if len(files) == 1 and files[0].start().startswith(_ZIP_MARKS):
+        loader.limit_unpacking(files[0])
         with unpacked(files[0]) as members:
             return _read_files(_readable(members), loader, answers)
     return _read_files(files, loader, answers)

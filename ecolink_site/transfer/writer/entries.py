@@ -52,7 +52,9 @@ class EntryWriter:
             self.absorbed += record.folded_ids
         # These ids have no entry of their own, and must not get one after an edit or a rename.
         Tombstone.objects.bulk_create(
-            Tombstone(digest=Tombstone.identity(uuid)) for uuid in self.absorbed
+            Tombstone(digest=Tombstone.identity(uuid))
+            for uuid in self.absorbed
+            if not self.graveyard.holds_id(uuid)
         )
         return new
 
@@ -60,6 +62,7 @@ class EntryWriter:
         ids = (record.id, *record.folded_ids)
         if pk := next((self.known[uuid] for uuid in ids if uuid in self.known), None):
             self._update(pk, record)
+            self.absorbed += (uuid for uuid in ids if uuid not in self.known)
             return False
         if self.graveyard.holds_id(record.id) or not self._drop_erased_texts(record):
             self.report.count(Count.UNCHANGED)

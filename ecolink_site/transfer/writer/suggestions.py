@@ -42,7 +42,8 @@ def store_suggestions(
 def _was_erased(record: SuggestionRecord, digest: str, graveyard: Graveyard) -> bool:
     """Erasing a fact also deletes the suggestions about it."""
     return (
-        graveyard.outdates(record.timestamp, digest)
+        graveyard.holds_id(record.id)
+        or graveyard.outdates(record.timestamp, digest)
         or graveyard.outdates(record.timestamp, Tombstone.key(record.key), record.pool)
         or (record.target is not None and graveyard.holds_id(record.target))
     )

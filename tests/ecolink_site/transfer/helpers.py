@@ -16,7 +16,7 @@ from tests.support.installation import CASES
 SAMPLE = CASES / "dsh-ecolink-pool"
 EARLY, LATE = "2026-01-01T00:00:00.000Z", "2026-06-01T00:00:00.000Z"
 # Everything else in `memories` must survive an export, including what is added later.
-NOT_EXPORTED = {"Change", "Merge", "MergeMember"}
+NOT_EXPORTED = {"Change", "IndexPosition", "Merge", "MergeMember"}
 # What stands for a row when another points at it, since row numbers differ between pools.
 NATURAL_KEYS = {"entry": ["uuid"], "target": ["uuid"], "text": ["entry__uuid", "number"]}
 

@@ -10,14 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artifacts.services import artifact_save
+from ecolink_site.transfer import files
 from ecolink_site.transfer.exporting import snapshot
 from ecolink_site.transfer.exporting.markdown_files import safe_name
 from ecolink_site.transfer.exporting.saving import export_json, export_markdown
 from ecolink_site.transfer.files import Unreadable
 from memories.errors import Conflict, Invalid, Refusal
-from memories.models import Entry, Pool, Preferences, Source, Suggestion
+from memories.models import Entry, Preferences, Source, Suggestion
 from memories.services.entries import Provenance, entry_update, fact_write
 from memories.services.harvest import harvest_message
+from memories.services.organising import entries_move, pools_merge
 from memories.services.pools import pool_ensure, pool_rename
 from memories.services.suggestions import suggestion_reject
 from memories.services.trash import entries_trash
@@ -100,9 +102,8 @@ STEPS = [
     on_entry(lambda entry, _draw: entries_trash(only(entry))),
     on_entry(lambda entry, _draw: erase(entry)),
     lambda draw: pool_rename(draw(pools), draw(names)),
-    lambda draw: Pool.objects.get_or_create(
-        id="merged", defaults={"merged_into_id": pool_ensure(draw(pools))}
-    ),
+    on_entry(lambda entry, draw: entries_move(only(entry), pool_ensure(draw(pools)))),
+    lambda draw: pools_merge([pool_ensure("chat")], into=pool_ensure(draw(pools))),
     lambda draw: Preferences(1, draw(st.booleans()), "密码\r\nsalary", 3).save(),
 ]
 
@@ -159,6 +160,15 @@ def test_entries_keep_their_own_texts_across_batches(tmp_path, monkeypatch):
     run_import(tmp_path / "pool.json")
 
     assert pool_state() == state
+
+
+def test_an_export_is_restored_whatever_its_size(tmp_path, monkeypatch):
+    exported_and_rolled_back(tmp_path / "pool.json", make_fact)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+
+    run_import(tmp_path / "pool.json")
+
+    assert Entry.objects.exists()
 
 
 def test_a_pool_keeps_its_own_settings(tmp_path):

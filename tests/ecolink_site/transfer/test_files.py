@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ecolink_site.transfer import files
 from ecolink_site.transfer.files import Unreadable
+from ecolink_site.transfer.importing import import_files
 from memories.errors import Invalid, Refusal, TooLarge
 from memories.models import Entry
 from tests.ecolink_site.transfer.helpers import (
@@ -58,6 +59,13 @@ def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value)
     assert counts_of(run_import(archive)) == {"artifacts": 3}
 
 
+def test_a_small_archive_that_unpacks_to_a_huge_file_is_refused(tmp_path):
+    bomb = zipped({"conversations.json": b" " * (files.ANY_ARCHIVE_BYTES + 1)})
+
+    with pytest.raises(TooLarge, match="100 times its size"):
+        run_import(write(tmp_path / "deepseek_data.zip", bomb))
+
+
 def test_an_archive_that_understates_a_size_is_refused(tmp_path):
     honest = zipped({"note.md": "x" * 1_000_000})
     lying = honest.replace(struct.pack("<I", 1_000_000), struct.pack("<I", 10))
@@ -98,6 +106,14 @@ def test_extreme_json_is_refused_cleanly(tmp_path, text):
 def test_an_unknown_format_gets_the_list_of_known_ones(tmp_path, name, content):
     with pytest.raises(Invalid, match="Ecolink reads a dsh-ecolink folder"):
         run_import(write(tmp_path / name, content))
+
+
+def test_a_file_that_grows_during_the_import_is_not_cut(tmp_path):
+    listed = files.files_at(write(tmp_path / "note.md", "Short"))
+    write(tmp_path / "note.md", "Now much longer")
+
+    with pytest.raises(Unreadable, match="changed while"):
+        import_files(listed)
 
 
 def test_a_wrong_path_is_named(tmp_path):

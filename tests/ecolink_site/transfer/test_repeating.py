@@ -6,6 +6,7 @@ from ecolink_site.transfer import writer
 from memories.errors import ReadOnly
 from memories.models import Change, Entry, Pool, Suggestion
 from memories.services.entries import entry_update
+from memories.services.organising import entries_move
 from memories.services.pools import pool_ensure, pool_rename
 from memories.services.suggestions import suggestion_reject
 from memories.services.trash import entries_trash
@@ -37,7 +38,7 @@ EDITS = {
     "rewrite": lambda entry: update(entry, content="Edited"),
     "rename": lambda entry: update(entry, key=f"renamed {entry.ref}"),
     "reclassify": lambda entry: update(entry, policy="manual"),
-    "move": lambda entry: only(entry).update(pool=pool_ensure(f"pool {entry.ref}")),
+    "move": lambda entry: entries_move(only(entry), pool_ensure(f"pool {entry.ref}")),
     "unpin and unarchive": lambda entry: only(entry).update(pinned=False, archived=False),
     "trash": lambda entry: entries_trash(only(entry)),
     "erase": erase,
@@ -79,6 +80,9 @@ def test_one_file_and_then_its_folder_fold_a_key_too(tmp_path):
     run_import(tmp_path)
 
     assert texts_by_name() == {"city": ["Beijing", "Xi'an"]}
+    EDITS["rename"](Entry.objects.get())
+    erase(Entry.objects.get())
+    assert_second_run_changes_nothing(tmp_path)
 
 
 def test_a_source_that_has_moved_on_updates_only_what_was_not_changed_here(tmp_path):
@@ -134,6 +138,16 @@ def test_an_erased_fact_does_not_return_from_another_source(tmp_path):
     run_import(write(tmp_path / "dsm.json", {"city": {"value": "Beijing"}}))
 
     assert not Entry.objects.exists()
+
+
+def test_a_suggestion_that_went_with_an_erased_text_does_not_return(tmp_path):
+    fact, suggestion = old_entry(1, "Beijing", "city"), old_entry(2, "Beijing", "home")
+    run_import(old_folder(tmp_path, fact, suggestions=[suggestion]))
+
+    erase(Entry.objects.get())
+
+    assert not Suggestion.objects.exists()
+    assert_second_run_changes_nothing(tmp_path)
 
 
 def test_entries_of_a_merged_pool_go_to_its_heir(tmp_path):
