@@ -2,6 +2,7 @@
 
 import re
 import string
+import sys
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _LETTERS = rf"[^\W{_HAN}]+"
@@ -39,7 +40,8 @@ def gist(text: str) -> tuple[str, ...]:
         word.lower() if word.istitle() and word[0].isalpha() and (word[1:] or not place) else word
         for place, word in enumerate(found)
     )
-    words = tuple(word for word in folded if word not in _FILLERS)
+    # Interned: a large pool has a million words, and few distinct ones.
+    words = tuple(sys.intern(word) for word in folded if word not in _FILLERS)
     for subject in _SUBJECTS:
         if words[: len(subject)] == subject:
             words = words[len(subject) :]
