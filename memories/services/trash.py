@@ -97,6 +97,7 @@ def _erase_suggestions(batches: list[EntryQuerySet]) -> None:
         or digest_of(suggestion.content) in texts
         or (suggestion.key.lower() in names and not fact_replaced_by(suggestion))
     ]
+    Tombstone.objects.bulk_create(Tombstone(digest=Tombstone.identity(one.uuid)) for one in doomed)
     for suggestion in doomed:
         changes.record(Change.Topic.SUGGESTION, Change.Action.DELETED, str(suggestion.uuid))
     for ids in in_batches([suggestion.id for suggestion in doomed]):
