@@ -6,12 +6,19 @@ from django.db.models.functions import Substr
 from django.utils.translation import gettext as _
 
 from memories.errors import Invalid, Missing, StaleVersion
-from memories.models import Entry
+from memories.models import Entry, Version
+from memories.prepared import Prepared, int_slot
 from memories.queries.lookup import entry_find, require_version
 from memories.queries.rows import Row, iso_time, row_of
 
 DEFAULT_PAGE_CHARS = 2000
 MAX_PAGE_CHARS = 4000
+
+_cut = Prepared(
+    lambda: Version.objects.filter(entry=int_slot("entry"), number=int_slot("number")).values_list(
+        Substr("content", int_slot("start"), int_slot("length")), "chars"
+    )
+)
 
 
 class Page(Row):
@@ -65,10 +72,7 @@ def page_of(entry: Entry, number: int, content: str, offset: int, total: int) ->
 
 def text_range(entry: Entry, number: int, offset: int, limit: int) -> tuple[str, int]:
     """Part of one version, cut by the database, and that version's whole length."""
-    cut = entry.versions.filter(number=number).values_list(
-        Substr("content", offset + 1, limit), "chars"
-    )
-    for content, total in cut:
+    for content, total in _cut(entry=entry.id, number=number, start=offset + 1, length=limit):
         if offset > total:
             raise Invalid(_("The text has only %(totalChars)d characters."), totalChars=total)
         return content, total

@@ -5,6 +5,13 @@ from django.db.models import Q
 from django.utils import translation
 
 from memories.models import SHARED, Pool
+from memories.prepared import Prepared, Slot
+
+_pools_called = Prepared(
+    lambda: Pool.objects.filter(Q(id=Slot("text")) | Q(name=Slot("text"))).values_list(
+        "id", "merged_into"
+    )
+)
 
 
 class PoolRow(TypedDict):
@@ -16,8 +23,7 @@ def pool_ids_named(id_or_name: str) -> list[str]:
     """The pool with that id, else every pool with that name. Merged pools lead to their heir."""
     if id_or_name == SHARED:
         return [SHARED]
-    found = Pool.objects.filter(Q(id=id_or_name) | Q(name=id_or_name))
-    heirs = {own: heir or own for own, heir in found.values_list("id", "merged_into")}
+    heirs = {own: heir or own for own, heir in _pools_called(text=id_or_name)}
     if id_or_name in heirs:
         return [heirs[id_or_name]]
     if not heirs and _names_shared_pool(id_or_name):

@@ -1,0 +1,85 @@
+"""Where in a text a query matches."""
+
+from collections.abc import Iterator
+from itertools import islice
+from os.path import commonprefix
+from typing import NamedTuple
+
+from memories.search.query import Query
+from memories.search.terms import WORD, fold, stem
+from memories.search.vocabulary import FORMS_OF
+from memories.text import PREVIEW_CHARS
+
+# How much of a summary comes before its match.
+_LEAD = 20
+_REACH = PREVIEW_CHARS - _LEAD
+_MAX_PLACES = 50
+
+
+class Excerpt(NamedTuple):
+    offset: int
+    text: str
+
+
+def excerpt(query: Query, text: str) -> Excerpt:
+    """The place of the match, and a summary around it. A match in the name alone is at 0."""
+    offset = next(_places(query.text, text), None)
+    if offset is None:
+        offset = _stored_offset(text, _best_place(query, fold(text)))
+    lead = min(_LEAD, max(0, PREVIEW_CHARS - len(query.text)))
+    start = max(0, min(offset - lead, len(text) - PREVIEW_CHARS))
+    return Excerpt(offset, text[start : start + PREVIEW_CHARS])
+
+
+def _best_place(query: Query, folded: str) -> int:
+    typed = fold(query.text)
+    for place in _places(typed, folded):
+        return place
+    if typed in folded:
+        return folded.index(typed)
+    beginnings = {form for word in query.words.values() for form in _beginnings(word)}
+    for needles in (beginnings, {unit.text for unit in query.units if unit.is_topical}):
+        if counts := {needle: count for needle in needles if (count := folded.count(needle))}:
+            return _densest_place(counts, folded)
+    return 0
+
+
+def _beginnings(word: str) -> list[str]:
+    """How the forms of an English word begin: "happi" does not begin "happy"."""
+    root = stem(word)
+    return [commonprefix([word, root]) or word, *FORMS_OF.get(root, ())]
+
+
+def _densest_place(counts: dict[str, int], folded: str) -> int:
+    """Of the places of the rarest needles, the one with the most others close behind."""
+    rarest = sorted(counts, key=lambda needle: (counts[needle], needle))
+    places = list(islice((at for one in rarest for at in _places(one, folded)), _MAX_PLACES))
+
+    def worth(place: int) -> float:
+        window = folded[place : place + _REACH]
+        return sum(1 + 1 / count for needle, count in counts.items() if needle in window)
+
+    return max(sorted(places), key=worth, default=folded.index(rarest[0]))
+
+
+def _places(needle: str, text: str) -> Iterator[int]:
+    """Where `needle` begins, except inside a word: "art" is not in "start"."""
+    is_word = WORD.match(needle)
+    at = text.find(needle)
+    while at >= 0:
+        if not (is_word and at and WORD.match(text[at - 1])):
+            yield at
+        at = text.find(needle, at + 1)
+
+
+def _stored_offset(text: str, folded_offset: int) -> int:
+    """Folding changes lengths: "ß" becomes "ss", and an accent may go."""
+    start, end = 0, len(text)
+    while end - start > 1:
+        middle = (start + end) // 2
+        length = len(fold(text[start:middle]))
+        if length <= folded_offset:
+            start, folded_offset = middle, folded_offset - length
+        else:
+            end = middle
+    return start

@@ -1,0 +1,109 @@
+"""Reading a query: which terms to look up, and how much each counts."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from memories.search import terms, vocabulary
+
+MAX_QUERY_CHARS = 500
+
+# What a term counts for beside a word, which counts 1.
+CHARACTER = 0.5  # one character of a longer Chinese word
+PHRASE = 0.5  # two words side by side
+GLUE = 0.15  # a Chinese character with the function word beside it
+
+_UNSPACED = re.compile(f"[{terms.UNSPACED}]")
+
+
+class Filler(NamedTuple):
+    """Words that name no topic."""
+
+    english: frozenset[str]
+    chinese: re.Pattern[str]
+
+
+FUNCTION_WORDS = Filler(
+    vocabulary.ENGLISH_FUNCTION_WORDS, vocabulary.any_of(vocabulary.CHINESE_FUNCTION_WORDS)
+)
+
+
+class Unit(NamedTuple):
+    text: str
+    term: str
+    is_character: bool
+    is_topical: bool
+    is_filler: bool
+    follows_space: bool
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    units: list[Unit]
+    # Terms that a text holds if it holds the query as typed.
+    typed: frozenset[str]
+    # English words and pairs of Chinese characters, each with the units that it was made from.
+    words: dict[str, str]
+    # Terms that add to the score of an entry, each with its weight.
+    hints: dict[str, float]
+
+    @property
+    def is_sentence(self) -> bool:
+        return any(unit.is_filler for unit in self.units) or self.text.endswith(("?", "？"))
+
+    @property
+    def has_characters(self) -> bool:
+        return any(unit.is_character for unit in self.units)
+
+
+def parse(text: str, filler: Filler = FUNCTION_WORDS) -> Query:
+    text = text.strip()[:MAX_QUERY_CHARS]
+    units = _units(terms.fold(text), filler)
+    pairs = [first.term + second.term for first, second in pairwise(units)]
+    typed = {*(pairs or (unit.term for unit in units)), *terms.spellings(u.text for u in units)}
+    words, hints = _weigh(units)
+    return Query(text, units, frozenset(typed), words, hints)
+
+
+def _units(folded: str, filler: Filler) -> list[Unit]:
+    chinese_filler = {
+        at for found in filler.chinese.finditer(folded) for at in range(*found.span())
+    }
+    units = []
+    for found in terms.UNIT.finditer(folded):
+        text, at = found[0], found.start()
+        is_filler = at in chinese_filler or text in filler.english
+        units.append(
+            Unit(
+                text,
+                terms.term_of(text),
+                is_character=bool(_UNSPACED.match(text)),
+                is_topical=text[0].isalnum() and not is_filler,
+                is_filler=is_filler,
+                follows_space=folded[at - 1 : at].isspace(),
+            )
+        )
+    return units
+
+
+def _weigh(units: list[Unit]) -> tuple[dict[str, str], dict[str, float]]:
+    words, hints, paired = {}, {}, set()
+    for at, (first, second) in enumerate(pairwise(units)):
+        pair = first.term + second.term
+        joined = first.is_character and second.is_character and not second.follows_space
+        if first.is_topical and second.is_topical:
+            if joined:
+                words[pair] = first.text + second.text
+                paired |= {at, at + 1}
+            else:
+                hints[pair] = PHRASE
+        elif joined and (first.is_topical or second.is_topical):
+            hints[pair] = GLUE
+    for at, unit in enumerate(units):
+        if at in paired:
+            hints[unit.term] = CHARACTER
+        elif unit.is_topical:
+            words[unit.term] = unit.text
+    return words, {term: weight for term, weight in hints.items() if term not in words}

@@ -1,0 +1,100 @@
+"""Turning text into the terms that the index holds.
+
+Text is a row of units: a word, a Chinese character or a symbol. Its terms are its units and each
+pair of neighbours, so Chinese needs no dictionary, and a phrase is found by its pairs.
+A change here needs a migration that deletes the IndexPosition, so that all is indexed again.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from operator import add
+
+import Stemmer
+
+from memories.search.vocabulary import IRREGULAR_FORMS
+from memories.text import digest_of
+
+# Scripts that are written without spaces: Chinese characters and kana.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+# The ending keeps C++ and C# apart from C.
+WORD = re.compile(rf"[^\W_{UNSPACED}]+(?:\+\+|#(?!\w))?")
+UNIT = re.compile(rf"[{UNSPACED}]|{WORD.pattern}|\S")
+
+# Marks that `fold` never leaves in a text, so that no text can imitate a marked term.
+_STEM, _SPELLING, _IN_NAME, _WHOLE_NAME, _OPENING = "¹²³ªº"
+# A text tends to begin with its subject or its heading.
+_OPENING_UNITS = 8
+_MAX_WORD_CHARS = 64
+_ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
+_HUMP = re.compile("[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z](?:[0-9]|[A-Z][a-z])")
+_IDENTIFIER = re.compile("[A-Za-z0-9]{3,}")
+_IDENTIFIER_PART = re.compile("[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[0-9]{2,}")
+# A long text is read a slice at a time: as a list of units it takes thirty times the memory.
+_SLICE = re.compile(rf".{{1,20000}}[^\W{UNSPACED}]*[+#]*", re.DOTALL)
+
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def fold(text: str) -> str:
+    """Drop the differences of case, width and accent."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def stem(word: str) -> str:
+    stemmed: str = _stemmer.stemWord(IRREGULAR_FORMS.get(word, word[:_MAX_WORD_CHARS]))
+    return stemmed
+
+
+@lru_cache(maxsize=2**15)
+def term_of(unit: str) -> str:
+    return stem(unit) + _STEM if WORD.match(unit) else unit
+
+
+def spellings(units: Iterable[str]) -> set[str]:
+    """Terms for the words that stemming changes, so that the form typed can rank first."""
+    return {
+        unit[:_MAX_WORD_CHARS] + _SPELLING
+        for unit in units
+        if len(unit) > 1 and term_of(unit)[:-1] != unit
+    }
+
+
+def in_name(term: str) -> str:
+    return _IN_NAME + term
+
+
+def in_opening(term: str) -> str:
+    return _OPENING + term
+
+
+def whole_name(name: str) -> str:
+    return _WHOLE_NAME + digest_of(*fold(name).split())[:12]
+
+
+def entry_terms(name: str | None, text: str) -> set[str]:
+    terms = text_terms(text)
+    opening = [term_of(unit) for unit in UNIT.findall(fold(text[:80]))[:_OPENING_UNITS]]
+    terms.update(map(in_opening, [*opening, *map(add, opening, opening[1:])]))
+    if name:
+        named = text_terms(name)
+        terms.update(named, map(in_name, named), [whole_name(name)])
+    return terms
+
+
+def text_terms(text: str) -> set[str]:
+    terms = {term_of(part.lower()) for part in _identifier_parts(text)}
+    last: list[str] = []
+    for piece in _SLICE.findall(fold(text)):
+        units = UNIT.findall(piece)
+        row = [*last, *map(term_of, units)]
+        terms.update(row, map(add, row, row[1:]), spellings(set(units)))
+        last = row[-1:]
+    return terms
+
+
+def _identifier_parts(text: str) -> list[str]:
+    """The words inside `getUserById` or `utf16`."""
+    identifiers = filter(_HUMP.search, set(_IDENTIFIER.findall(text)))
+    return _IDENTIFIER_PART.findall(" ".join(identifiers))
