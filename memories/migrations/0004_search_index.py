@@ -1,6 +1,7 @@
 """The search index, which no model describes. Keep this file when squashing."""
 
 import string
+from typing import Any
 
 from django.db import migrations
 
@@ -8,7 +9,7 @@ from django.db import migrations
 _TERM_CHARACTERS = string.punctuation + "".join(map(chr, [*range(1, 32), 127]))
 
 
-def _quoted(text):
+def _quoted(text: str) -> str:
     return "'{}'".format(text.replace("'", "''"))
 
 
@@ -40,8 +41,8 @@ DROP = {
 }
 
 
-def _running(statements):
-    def run(_apps, editor):
+def _running(statements: dict[str, list[str]]) -> Any:
+    def run(_apps: Any, editor: Any) -> None:
         for statement in statements[editor.connection.vendor]:
             editor.execute(statement, None)
 

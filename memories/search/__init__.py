@@ -5,18 +5,20 @@ from functools import lru_cache
 
 from django.db.models import Value
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Concat, StrIndex
 from django.db.models.fields import TextField
+from django.db.models.functions import Concat, StrIndex
 
 from memories.models import Entry
 from memories.models.entries import EntryQuerySet
 from memories.search import ranking, relevance
 from memories.search.indexing import catch_up, forget, index_in_background, is_sound, rebuild
 from memories.search.query import parse
+from memories.search.terms import fold
 from memories.selections import Members, Selection, feed_head
 
 __all__ = [
     "catch_up",
+    "fold",
     "forget",
     "index_in_background",
     "is_sound",

@@ -91,13 +91,12 @@ class PostgreSQL:
     """An array of terms under a GIN index. A tsvector could not hold a long artifact."""
 
     def find(self, groups: Sequence[Terms], limit: int) -> list[list[int]]:
-        found = _run(
+        return _run(
             "SELECT array_to_json(memories_search_find(string_to_array(asked, ' '), %s))"
             " FROM unnest(%s::text[]) WITH ORDINALITY AS groups (asked, place) ORDER BY place",
             limit,
             [" ".join(group) for group in groups],
         )
-        return found
 
     def add(self, rows: Sequence[tuple[int, str]]) -> None:
         _run_each("INSERT INTO memories_search VALUES (%s, string_to_array(%s, ' '))", rows)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from os.path import commonprefix
 from typing import NamedTuple
 
 from memories.search.query import Query
@@ -45,9 +44,9 @@ def _best_place(query: Query, folded: str) -> int:
 
 
 def _beginnings(word: str) -> list[str]:
-    """How the forms of an English word begin: "happi" does not begin "happy"."""
+    """How the forms of an English word begin. A stem may end in a letter of its own: "happi"."""
     root = stem(word)
-    return [commonprefix([word, root]) or word, *FORMS_OF.get(root, ())]
+    return [root if word.startswith(root) else root[:-1], *FORMS_OF.get(root, ())]
 
 
 def _densest_place(counts: dict[str, int], folded: str) -> int:

@@ -40,7 +40,7 @@ def position() -> int:
 
 
 def catch_up(progress: Callable[[int, int], object] | None = None) -> None:
-    """Index what the feed shows as pending. `progress` is told the changes done, and their total."""
+    """Index what the feed shows as pending. `progress` is told (changes done, total)."""
     start, end = position(), feed_head().id
     reached = start
     while reached < end:

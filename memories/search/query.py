@@ -8,6 +8,8 @@ from typing import NamedTuple
 from memories.search import terms, vocabulary
 
 MAX_QUERY_CHARS = 500
+# Up to this length, Chinese with a function word in it may still be one word, such as 目的地.
+_MAX_WORD_UNITS = 4
 
 # What a term counts for beside a word, which counts 1.
 CHARACTER = 0.5  # one character of a longer Chinese word
@@ -24,8 +26,13 @@ class Filler(NamedTuple):
     chinese: re.Pattern[str]
 
 
+# Two characters typed on their own are a word, even 目的 or 吉他: the group keeps them whole.
 FUNCTION_WORDS = Filler(
-    vocabulary.ENGLISH_FUNCTION_WORDS, vocabulary.any_of(vocabulary.CHINESE_FUNCTION_WORDS)
+    vocabulary.ENGLISH_FUNCTION_WORDS,
+    re.compile(
+        rf"(?<!\S)(?P<word>[{terms.UNSPACED}]{{2}})(?!\S)"
+        rf"|{vocabulary.any_of(vocabulary.CHINESE_FUNCTION_WORDS)}"
+    ),
 )
 
 
@@ -54,6 +61,11 @@ class Query:
         return any(unit.is_filler for unit in self.units) or self.text.endswith(("?", "？"))
 
     @property
+    def is_one_keyword(self) -> bool:
+        is_word = len(self.units) <= _MAX_WORD_UNITS or not self.is_sentence
+        return (is_word or not self.has_characters) and len(self.text.split()) == 1
+
+    @property
     def has_characters(self) -> bool:
         return any(unit.is_character for unit in self.units)
 
@@ -68,9 +80,8 @@ def parse(text: str, filler: Filler = FUNCTION_WORDS) -> Query:
 
 
 def _units(folded: str, filler: Filler) -> list[Unit]:
-    chinese_filler = {
-        at for found in filler.chinese.finditer(folded) for at in range(*found.span())
-    }
+    spans = (found.span() for found in filler.chinese.finditer(folded) if not found.lastgroup)
+    chinese_filler = {at for span in spans for at in range(*span)}
     units = []
     for found in terms.UNIT.finditer(folded):
         text, at = found[0], found.start()

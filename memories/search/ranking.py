@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 
 from memories.search import literal, terms
+from memories.search.backends import Terms
 from memories.search.indexing import SIZE_BITS, SIZE_MASK
 from memories.search.lookup import Lookup
 from memories.search.query import Query
@@ -23,8 +24,7 @@ def search(query: Query, members: Members) -> list[int]:
     """Entry ids, best first. The order depends only on the query and on what the entries say."""
     lookup = Lookup(members)
     found = _whole_matches(query, lookup)
-    is_one_keyword = len(query.text.split()) == 1 and not query.is_sentence
-    if len(found) >= _PAGE or (found and is_one_keyword):
+    if len(found) >= _PAGE or (found and query.is_one_keyword):
         return found
 
     evidence = Evidence(lookup, query.words, hints_of(query))
@@ -33,17 +33,23 @@ def search(query: Query, members: Members) -> list[int]:
         found = literal.scan(query.text, members)
     if not found:
         # Part of an identifier or a path is another identifier or path.
-        return [] if is_one_keyword and not query.has_characters else partial
+        return [] if query.is_one_keyword and not query.has_characters else partial
     return list(dict.fromkeys(found + partial))[: max(_PAGE, len(found))]
 
 
 def _whole_matches(query: Query, lookup: Lookup) -> list[int]:
     """The name itself; names, then texts, that hold the query as typed, then all its words."""
-    forms = list(dict.fromkeys(form for form in (query.typed, frozenset(query.words)) if form))
-    in_names = [[terms.in_name(term) for term in form] for form in forms]
-    tiers = lookup.rows([[terms.whole_name(query.text)], *in_names, *forms])
-    ordered = (row >> SIZE_BITS for rows in tiers for row in _shortest_then_newest(rows))
+    rows = lookup.rows([[terms.whole_name(query.text)], *_in_names_then_texts(query.typed)])
+    # The words of one Chinese keyword are only what is left when function words are cut from it.
+    if query.words.keys() != query.typed and not (query.is_one_keyword and query.has_characters):
+        named, holding = lookup.rows(_in_names_then_texts(query.words)) if query.words else ([], [])
+        rows = [*rows[:2], named, *rows[2:], holding]
+    ordered = (row >> SIZE_BITS for tier in rows for row in _shortest_then_newest(tier))
     return list(dict.fromkeys(ordered))
+
+
+def _in_names_then_texts(wanted: Terms) -> list[Terms]:
+    return [[terms.in_name(term) for term in wanted], wanted] if wanted else []
 
 
 def _shortest_then_newest(rows: list[int]) -> list[int]:

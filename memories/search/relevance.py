@@ -1,14 +1,14 @@
 """Which facts bear on a prompt. Unlike a search, this mostly finds nothing.
 
 A fact is relevant to a sentence when it covers enough of one clause, with terms too rare to be
-shared by chance. The larger the pool, the more of both it takes.
+shared by chance. The larger the pool and the longer the fact, the more it takes.
 """
 
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise, zip_longest
 
 from memories.search import vocabulary
 from memories.search.indexing import SIZE_BITS, SIZE_MASK
@@ -19,7 +19,9 @@ from memories.selections import Members
 
 _SMALL_TALK = Filler(
     vocabulary.ENGLISH_FUNCTION_WORDS | vocabulary.ENGLISH_SMALL_TALK,
-    vocabulary.any_of(vocabulary.CHINESE_FUNCTION_WORDS | vocabulary.CHINESE_SMALL_TALK),
+    re.compile(
+        vocabulary.any_of(vocabulary.CHINESE_FUNCTION_WORDS | vocabulary.CHINESE_SMALL_TALK)
+    ),
 )
 _SENTENCE = re.compile(r"(?:[^\n。！？!?.]|\.(?!\s)){1,200}[？?]?")
 _PERSONAL = re.compile(r"[我？?]|\b(?:I|[Mm]y|[Oo]ur|[Ww]e)\b")
@@ -29,15 +31,20 @@ _MAX_CHARS_EACH_END = 20_000
 _MAX_SENTENCES, _MAX_WORDS, _MAX_HINTS = 30, 80, 40
 _CANDIDATES = 40
 
-# The share of a clause that a fact must cover: this much, and more for each tenfold of facts.
-_LEAST_COVER, _COVER_PER_TENFOLD = 0.2, 0.11
+# The share of a clause that a fact must cover.
+_LEAST_COVER = 0.25
 # A Chinese character that a fact has without its neighbour may belong to another word there.
-_LONE_CHARACTER = 0.4
-# So many facts may be expected to share the same terms by chance.
-_BY_CHANCE = 12
-# Past this size (64 bytes), one word says less and less about what a fact is about.
-_BRIEF_SIZE = 6
-_RIVAL = 0.5
+# It is more likely a word if it stands between function words, or after "my".
+_LONE_CHARACTER, _LIKELY_WORD = 0.4, 0.8
+_POSSESSIVES = "我的"
+# In a smaller pool, a term that one fact holds would seem more common than it is.
+_TELLING_POOL = 1000
+# So many facts may be expected to match as well by chance.
+_BY_CHANCE = 35
+# Past this size (64 bytes), a word says less and less about what a fact is about.
+_BRIEF_SIZE, _PER_DOUBLING = 6, 1.5
+# A fact is dropped if it is this much less surprising than the best for its sentence.
+_RIVAL = 3
 
 
 def relevant(prompt: str, members: Members) -> list[int]:
@@ -48,13 +55,13 @@ def relevant(prompt: str, members: Members) -> list[int]:
     words = {word for sentence in sentences for word in sentence.words}
     hints = [hint for sentence in sentences for hint in sentence.hints if hint not in words]
     evidence = Evidence(Lookup(members), words, set(hints[:_MAX_HINTS]))
-    scores: dict[int, float] = defaultdict(float)
-    for place, sentence in enumerate(sentences, 1):
-        # Each further sentence is one more chance of a coincidence.
-        least = math.log(members.total * place / _BY_CHANCE)
-        for row, score in _relevant_to(sentence, evidence, least).items():
-            scores[row >> SIZE_BITS] += score / math.sqrt(place)
-    return best_first(scores)
+    # Each further sentence is one more chance of a coincidence.
+    found = [
+        _relevant_to(sentence, evidence, math.log(members.total * place / _BY_CHANCE))
+        for place, sentence in enumerate(sentences, 1)
+    ]
+    in_turns = chain.from_iterable(zip_longest(*found))
+    return list(dict.fromkeys(row >> SIZE_BITS for row in in_turns if row))
 
 
 def _telling_sentences(prompt: str) -> Iterator[Query]:
@@ -72,33 +79,63 @@ def _telling_sentences(prompt: str) -> Iterator[Query]:
             yield sentence
 
 
-def _relevant_to(sentence: Query, evidence: Evidence, least_surprise: float) -> dict[int, float]:
-    terms = [term for term in (*sentence.words, *sentence.hints) if evidence.holders.get(term)]
-    held: dict[int, dict[str, float]] = defaultdict(dict)
-    for term in terms:
-        surprise = evidence.surprise(term)
+def _relevant_to(sentence: Query, evidence: Evidence, least: float) -> list[int]:
+    surprises = dict(_telling_terms(sentence, evidence))
+    totals: dict[int, float] = defaultdict(float)
+    for term, surprise in surprises.items():
         for row in evidence.holders[term]:
+            totals[row] += surprise * sentence.hints.get(term, 1)
+    candidates = set(
+        best_first({row: totals[row] - _dilution(row) for row in totals})[:_CANDIDATES]
+    )
+    held: dict[int, dict[str, float]] = defaultdict(dict)
+    for term, surprise in surprises.items():
+        for row in candidates.intersection(evidence.holders[term]):
             held[row][term] = surprise
-    totals = {row: sum(surprises.values()) for row, surprises in held.items()}
-    least_cover = max(_LEAST_COVER, _COVER_PER_TENFOLD * math.log10(evidence.total))
-    found = {}
-    for row in best_first(totals)[:_CANDIDATES]:
-        cover, surprise = _shared(sentence.units, held[row])
-        surprise -= math.log(2) * max(0, (row & SIZE_MASK) - _BRIEF_SIZE)
-        if cover >= least_cover and surprise >= least_surprise:
-            found[row] = totals[row]
-    least = _RIVAL * max(found.values(), default=0)
-    return {row: score for row, score in found.items() if score >= least}
+    scores = {}
+    for row in candidates:
+        cover, surprise = _shared(sentence, held[row])
+        if cover >= _LEAST_COVER:
+            scores[row] = surprise + 2 * math.log(cover) - _dilution(row)
+    least = max(least, max(scores.values(), default=0) - _RIVAL)
+    return [row for row in best_first(scores) if scores[row] >= least]
 
 
-def _shared(units: list[Unit], held: dict[str, float]) -> tuple[float, float]:
+def _telling_terms(sentence: Query, evidence: Evidence) -> Iterator[tuple[str, float]]:
+    """Terms that some facts hold, but not most, each with its surprise."""
+    for term in (*sentence.words, *sentence.hints):
+        holders = len(evidence.holders.get(term, ()))
+        if 0 < holders <= max(_CANDIDATES / 4, evidence.total / 4):
+            yield term, math.log(max(evidence.total, _TELLING_POOL) / holders)
+
+
+def _dilution(row: int) -> float:
+    return _PER_DOUBLING * max(0, (row & SIZE_MASK) - _BRIEF_SIZE)
+
+
+def _shared(sentence: Query, held: dict[str, float]) -> tuple[float, float]:
     """The largest share of a clause that a fact covers, and the surprise of all that it shares."""
-    covers = [(_LONE_CHARACTER if u.is_character else 1) * (u.term in held) for u in units]
+    units = sentence.units
+    covers = [_cover_alone(sentence, at) if u.term in held else 0 for at, u in enumerate(units)]
     surprises = [held.get(u.term, 0) * cover for u, cover in zip(units, covers, strict=True)]
     for at, (first, second) in enumerate(pairwise(units)):
         if first.is_character and (pair := held.get(first.term + second.term)):
             for place in (at, at + 1):
-                covers[place], surprises[place] = 1, max(surprises[place], pair / 2)
+                covers[place] = 1
+                if units[place].text not in vocabulary.CHINESE_PARTICLES:
+                    surprises[place] = max(surprises[place], pair / 2)
+    return _best_cover(units, covers), sum(surprises)
+
+
+def _cover_alone(sentence: Query, at: int) -> float:
+    unit = sentence.units[at]
+    if not unit.is_character:
+        return 1
+    is_owned = at > 0 and sentence.units[at - 1].text in _POSSESSIVES
+    return _LIKELY_WORD if is_owned or unit.term in sentence.words else _LONE_CHARACTER
+
+
+def _best_cover(units: list[Unit], covers: list[float]) -> float:
     best = 0.0
     for _is_end, clause in groupby(
         zip(units, covers, strict=True), lambda one: one[0].text in _CLAUSE_ENDS
@@ -107,4 +144,4 @@ def _shared(units: list[Unit], held: dict[str, float]) -> tuple[float, float]:
         weighed = [(1 if u.is_character else 2, cover) for u, cover in clause if u.is_topical]
         if weighed:
             best = max(best, sum(w * cover for w, cover in weighed) / sum(w for w, _ in weighed))
-    return best, sum(surprises)
+    return best

@@ -1,7 +1,5 @@
 """The little that search knows about English and Chinese."""
 
-import re
-
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -20,11 +18,15 @@ ENGLISH_FUNCTION_WORDS = _words("""
     wouldn you your yours yourself
 """)
 CHINESE_FUNCTION_WORDS = _words("""
-    的 了 吗 呢 吧 啊 呀 嘛 哦 我 你 您 他 她 它 是 在 和 与 有 这 那 哪 谁 也 都 就 还 很 把 被 给 着 过 个 些 啥
-    我们 你们 他们 她们 它们 咱们 自己 什么 为什么 为何 怎么 怎样 怎么样 怎么办 如何 多少 多久 哪里 哪儿 哪些
-    什么时候 什么样 是否 是不是 有没有 能不能 可不可以 一个 一些 一下 一点 这样 那样 这么 那么 这里 那里 可以 能否
-    应该 因为 所以 但是 而且 或者 以及 如果 然后 已经 曾经 关于 对于 请问 记得 来着
+    的 了 吗 呢 吧 啊 呀 嘛 哦 我 你 您 他 她 它 是 在 和 与 有 这 那 哪 谁 也 都 就 还 很 把 被
+    给 着 过 个 些 啥 我们 你们 他们 她们 它们 咱们 自己 什么 为什么 为何 怎么 怎样 怎么样 怎么办
+    如何 多少 多久 哪里 哪儿 哪些 什么时候 什么样 是否 是不是 有没有 能不能 可不可以 一个 一些
+    一下 一点 有点 这样 那样 这么 那么 这里 那里 可以 能否 应该 因为 所以 但是 而且 或者 以及 如果
+    然后 已经 曾经 关于 对于 请问 记得 来着
 """)
+
+# These seldom form a word with a neighbour, as 过 does in 过敏.
+CHINESE_PARTICLES = "的了吗呢吧啊我你是在"
 
 # What people say to an assistant whatever the topic. Recall passes over these as well.
 ENGLISH_SMALL_TALK = _words("""
@@ -33,18 +35,20 @@ ENGLISH_SMALL_TALK = _words("""
     like lol look looks lot make maybe mean morning need nice night nothing now oh ok okay one
     perfect please question really remember remind right say see show something sorry sound sounds
     still sure talk tell thank thanks thing things think today try use want way welcome well wow
-    write yeah yep yes joke weather user
+    write yeah yep yes joke weather user recommend suggest summarize translate
 """)
 CHINESE_SMALL_TALK = _words("""
-    好 嗯 哈 嘿 嗨 噢 啦 哇 请 帮 想 要 能 会 说 写 再 太 真 不 没 对 行 来 去 做 用 么 得 地 让 又 呗
-    谢谢 多谢 感谢 辛苦 再见 拜拜 晚安 早安 早上好 上午好 中午好 下午好 晚上好 今天 现在 最近 继续 明白 知道
-    收到 不错 厉害 抱歉 对不起 不好意思 客气 麻烦 帮忙 帮助 告诉 问题 回答 解释 介绍 觉得 需要 非常 东西 事情
-    看看 聊聊 聊天 意思 天气 笑话 用户
+    好 嗯 哈 嘿 嗨 噢 啦 哇 请 帮 想 要 能 会 说 写 再 太 真 不 没 对 行 来 去 做 用 么 得 地 让
+    又 呗 谢谢 多谢 感谢 辛苦 再见 拜拜 晚安 早安 早上好 上午好 中午好 下午好 晚上好 今天 现在
+    最近 继续 明白 知道 收到 不错 厉害 抱歉 对不起 不好意思 客气 麻烦 帮忙 帮助 告诉 问题 回答
+    解释 介绍 觉得 需要 非常 东西 事情 看看 聊聊 聊天 意思 天气 笑话 用户 推荐 建议 总结 翻译 详细
+    故事 讲
 """)
 
 
-def any_of(words: frozenset[str]) -> re.Pattern[str]:
-    return re.compile("|".join(sorted(words, key=lambda word: (-len(word), word))))
+def any_of(words: frozenset[str]) -> str:
+    """A regular expression that prefers the longest."""
+    return "|".join(sorted(words, key=lambda word: (-len(word), word)))
 
 
 # The stemmer handles regular endings only. Forms that are also common nouns are left out.
