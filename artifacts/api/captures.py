@@ -1,3 +1,4 @@
+import re
 from typing import Any, ClassVar, TypedDict
 
 from drf_spectacular.utils import extend_schema
@@ -13,6 +14,8 @@ from memories.api.fields import Text
 from memories.queries.rows import Row, iso_time, row_of
 from memories.services.undo import harvest_undo
 from memories.tags import WRAPPER, decode_entities
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Capture(serializers.Serializer[Any]):
@@ -111,7 +114,8 @@ def _answer_row(answer: Answer, title: str, chips: Chips) -> AnswerRow:
         parentId=answer.parent_id,
         accepted=answer.accepted,
         complete=answer.complete,
-        text=answer.text,
+        # JSON in UTF-8 cannot carry half of a character.
+        text=answer.text and _HALF_CHARACTER.sub("\ufffd", answer.text),
         problem=_problem_row(answer.problem) if answer.problem else None,
         name=suggest_name(answer.text, title) if answer.text else "",
         current=answer.current,
