@@ -18,6 +18,7 @@ from memories.tags import Markup, Tag, decode_entities, find_markup
 ChipStatus = Literal["remembered", "waiting", "dropped", "skipped", "ignored"]
 
 _LOST_IN_RENDERING = re.compile(r"[\s*_~`\\]+")
+_NAMELESS_SEARCHED = 100
 
 
 class Chip(TypedDict):
@@ -68,17 +69,21 @@ class Chips:
             return "dropped", None, None
         statement = Statement(tag, chat_pool_id(self.conversation), self.conversation)
         homes = (statement.fact_in(pool_id) for pool_id in (statement.home, statement.own_pool))
-        for fact in (statement.protected_fact(), *homes):
-            if fact and self._says(fact, statement):
-                return "remembered", fact, None
+        facts = [fact for fact in (statement.protected_fact(), *homes) if fact]
+        fact = next((fact for fact in facts if fact.digest == statement.text_digest), None)
+        if fact := fact or (_rendered_as(statement, facts) if self.rendered else None):
+            return "remembered", fact, None
         if suggestion := statement.waiting_suggestion():
             return "waiting", None, suggestion
         return "dropped" if is_forbidden(tag, self._preferences) else "skipped", None, None
 
-    def _says(self, fact: Entry, statement: Statement) -> bool:
-        if fact.digest == statement.text_digest:
-            return True
-        if not self.rendered:
-            return False
-        texts = fact.current_version().content, statement.tag.content
-        return len({_LOST_IN_RENDERING.sub("", text) for text in texts}) == 1
+
+def _rendered_as(statement: Statement, keyed: list[Entry]) -> Entry | None:
+    """The fact whose text a page shows, less its Markdown, as this statement."""
+    facts = Entry.objects.live().select_related("pool").with_content()
+    if statement.tag.key:
+        facts = facts.filter(id__in=[fact.id for fact in keyed])
+    else:
+        facts = facts.filter(pool=statement.home, key=None).newest_first()[:_NAMELESS_SEARCHED]
+    shown = _LOST_IN_RENDERING.sub("", statement.tag.content)
+    return next((one for one in facts if _LOST_IN_RENDERING.sub("", one.content) == shown), None)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from artifacts.deepseek.messages import (
+    Answer,
     Chat,
     MessageId,
     Problem,
@@ -86,9 +87,9 @@ def _chat(session: dict[str, Any], messages: Messages, tip: MessageId | None) ->
         visible[tip] = None
         tip = as_id(messages[tip].get("parent_id"))
     answers = {
-        message_id: read_answer(message, message_id, current=message_id in visible)
+        message_id: _answer(message, message_id, current=message_id in visible)
         for message_id, message in messages.items()
-        if as_text(message.get("role")).upper() == "ASSISTANT"
+        if as_text(message.get("role")).upper() not in ("USER", "SYSTEM")
     }
     branch = [answers[one] for one in reversed(visible) if one in answers]
     return Chat(
@@ -98,3 +99,9 @@ def _chat(session: dict[str, Any], messages: Messages, tip: MessageId | None) ->
         branch=[answer for answer in branch if answer.complete],
         problem=None if messages else Problem.NOTHING_READ,
     )
+
+
+def _answer(message: dict[str, Any], message_id: MessageId, *, current: bool) -> Answer:
+    answer = read_answer(message, message_id, current=current)
+    is_known = as_text(message.get("role")).upper() == "ASSISTANT"
+    return answer if is_known else replace(answer, problem=Problem.UNKNOWN_FORMAT)

@@ -15,7 +15,7 @@ Positions = set[int]
 
 # More ways than this to line the texts up means a wall of markup; the cap keeps the time linear.
 _MAX_POSITIONS = 64
-# Backticks too: the extension puts its own around code.
+# White space, and the backticks that only mark code.
 _INVISIBLE = re.compile(r"[`\s\u200b-\u200d\u2060-\u2064\ufeff]+")
 _MARKUP = re.compile(
     rf"""

@@ -22,6 +22,8 @@ from memories.text import CONTROLS, MAX_NAME_CHARS, digest_of
 
 def chat_pool_id(conversation: str) -> str:
     """A web chat's pool has the chat's id, as in dsh-ecolink, if that can be a pool's id."""
+    if conversation == SHARED:
+        return f"chat-{SHARED}"
     usable = conversation == conversation.strip() and not CONTROLS.search(conversation)
     return (
         conversation if usable and len(conversation) <= MAX_NAME_CHARS else digest_of(conversation)

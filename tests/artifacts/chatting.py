@@ -24,7 +24,7 @@ class WebChat:
         self.conversation = conversation
         self._ids = count(2, 2)
 
-    def post(self, path, **body):
+    def post(self, path, /, **body):
         return self.client.post(f"/api/v1{path}", {"conversation": self.conversation, **body})
 
     def capture(self, kind, raw, **more):

@@ -19,7 +19,7 @@ from tests.artifacts.samples import (
     stream,
     tag,
 )
-from tests.support.factories import make_artifact, make_fact, only
+from tests.support.factories import make_fact, only
 
 OSLO, BERGEN = tag("city", "Oslo"), tag("city", "Bergen")
 
@@ -180,11 +180,14 @@ def test_a_chat_that_changes_pools_leaves_the_other_chats_where_they_are(chat, e
     assert facts() == {("Home", "city", "Oslo"), ("Work", "city", "Bergen")}
 
 
-@pytest.mark.parametrize(("conversation", "name"), [("chat", " "), ("chat", 5), ("shared", "Work")])
-def test_a_pool_that_cannot_be_joined_is_refused(extension_api, conversation, name):
-    make_artifact()
-    reply = extension_api.put(f"/api/v1/chats/{conversation}/pool", {"name": name})
-    assert (reply.status_code, Entry.objects.get().pool_id) == (400, "shared")
+@pytest.mark.parametrize("name", [" ", 5, "x" * 201])
+def test_a_pool_needs_a_proper_name(extension_api, name):
+    assert extension_api.put("/api/v1/chats/chat/pool", {"name": name}).status_code == 400
+
+
+def test_a_chat_cannot_pose_as_the_shared_pool(extension_api):
+    WebChat(extension_api, "shared").says(OSLO)
+    assert facts() == {("chat-shared", "city", "Oslo")}
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,11 @@ def test_the_visible_branch_follows_parents_whatever_the_order_of_the_list():
     assert [answer.current for answer in chat.answers] == [True, False, True]
 
 
+def test_a_message_of_an_unknown_role_is_reported_and_not_harvested():
+    chat = decode_history(history(message(2, 1, "a") | {"role": "AGENT"}))
+    assert ([answer.problem for answer in chat.answers], chat.branch) == (["unknown_format"], [])
+
+
 def test_parents_that_form_a_loop_end_the_branch():
     chat = decode_history(history(message(1, 2, "a"), message(2, 1, "b"), current=2))
     assert [answer.text for answer in chat.branch] == ["a", "b"]

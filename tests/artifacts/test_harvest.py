@@ -3,12 +3,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from memories.services.organising import entries_move, pools_merge
 
 from memories.errors import Invalid
 from memories.models import SHARED, Entry, Pool, Preferences, Source, Suggestion
 from memories.services.entries import Provenance, entry_update
 from memories.services.harvest import MAX_TAGS_PER_MESSAGE, model_write
+from memories.services.organising import entries_move, pools_merge
 from memories.services.suggestions import suggestion_reject
 from memories.services.trash import entries_erase, entries_trash
 from memories.tags import Tag

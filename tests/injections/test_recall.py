@@ -4,12 +4,12 @@ import pytest
 from django.core import serializers
 from hypothesis import given
 from hypothesis import strategies as st
-from memories.services.organising import pools_merge
 
 from injections.models import DEFAULT_BUDGET, Conversation
 from injections.recall.block import CLOSE, OPEN, block_of, line_for, without_own_blocks
 from injections.recall.models import Recall
 from memories.models import Pool
+from memories.services.organising import pools_merge
 from memories.services.pools import pool_rename
 from memories.services.trash import entries_erase, entries_trash
 from memories.tags import INSTRUCTION
