@@ -47,8 +47,11 @@ class Message(TypedDict):
 
 def reconcile(conversation: Conversation, report: Report) -> None:
     """Bring the records into line with the host's log, which repairs any lost report."""
-    if conversation.opening == Opening.WAITING and (outcome := _without_opening(report)):
-        _settle_opening(conversation, outcome)
+    if conversation.opening == Opening.WAITING:
+        if outcome := _without_opening(report):
+            _settle_opening(conversation, outcome)
+        if not report.log:
+            return  # It has had no step, so nothing can have been admitted.
     # Looked at twice, so that the usual step, which changes nothing, waits for no writer.
     if report.log is not None and any(_corrections(conversation, report.log)):
         with writing_records():

@@ -7,13 +7,12 @@ from django.db.models import F
 from injections.conversations import current_budget
 from injections.models import Conversation, LeftOut, Snapshot
 from injections.snapshots import snapshot_of
-from injections.wrapper import Excerpt, left_out_note
+from injections.wrapper import Excerpt, left_out_note, whole_cost
 from memories.models import Entry, Policy, Version
 from memories.models.entries import EntryQuerySet
 
 _MAX_NOTE_CHARS = 300
 _MAX_NAMES_IN_NOTE = 30
-_SHORTEST_WRAPPER = Excerpt(Entry(pool_id="shared", ref="r" * 10), 0, "", 1, 0, 1).cost - 1
 
 
 @dataclass
@@ -38,29 +37,18 @@ def _universal() -> EntryQuerySet:
 def plan_opening(budget: int | None = None) -> Plan:
     """What the next opening holds: whole entries, pinned then newest first, while they fit."""
     budget = budget or current_budget()
-    lengths = dict(_universal().values_list("id", "chars"))
-    loaded: dict[int, Entry] = {}
-    plan = _fill(Plan(budget), budget, lengths, loaded)
-    if plan.left_out_ids:
-        # Keep room to tell the model what is missing.
-        plan = _fill(Plan(budget), budget - min(budget // 10, _MAX_NOTE_CHARS), lengths, loaded)
-    return plan
-
-
-def _fill(plan: Plan, room: int, lengths: dict[int, int], loaded: dict[int, Entry]) -> Plan:
-    """Thousands may be universal, so only those that could still fit are loaded."""
-    ids = list(lengths)
-    for position, entry_id in enumerate(ids):
-        longest = room - plan.cost - _SHORTEST_WRAPPER
-        if lengths[entry_id] <= longest and entry_id not in loaded:
-            batch = [one for one in ids[position:] if lengths[one] <= longest][:40]
-            loaded |= Entry.objects.select_related("pool").in_bulk(batch)
-        entry = loaded.get(entry_id) if lengths[entry_id] <= longest else None
-        if entry and plan.cost + (cost := Excerpt.whole(entry).cost) <= room:
-            plan.chosen.append(entry)
+    rows = _universal().values_list("id", "chars", "key", "ref", "pool__name")
+    costs = {row[0]: whole_cost(*row[1:]) for row in rows}
+    # If some must be left out, room is kept to tell the model so.
+    kept = min(budget // 10, _MAX_NOTE_CHARS) if sum(costs.values()) > budget else 0
+    plan, chosen_ids = Plan(budget), []
+    for entry_id, cost in costs.items():
+        if plan.cost + cost <= budget - kept:
             plan.cost += cost
+            chosen_ids.append(entry_id)
         else:
             plan.left_out_ids.append(entry_id)
+    plan.chosen = list(_universal().filter(id__in=chosen_ids)) if chosen_ids else []
     return plan
 
 
