@@ -11,6 +11,7 @@ from contextlib import closing
 import httpx
 import pytest
 
+from tests.dsh_bridge.test_mcp import connect as connect_mcp
 from tests.support.waiting import eventually
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Limits are set with prlimit")
@@ -75,6 +76,46 @@ def test_kills_lose_no_acknowledged_write_and_duplicate_no_retry(ecolink):
 
     assert stored_texts(ecolink) == sorted(written())
     print(f"{kills} kills, {len(written())} acknowledged writes")
+
+
+def test_32_clients_beside_the_command_line_and_mcp_lose_no_update(ecolink):
+    service, clients, rounds = ecolink.serve(), 32, 5
+    counter = service.api.post("/entries", json={"content": "0"}).json()["ref"]
+
+    def add_one():
+        page = service.api.get(f"/entries/{counter}/content").json()
+        change = {"version": page["version"], "content": str(int(page["content"]) + 1)}
+        reply = service.api.patch(f"/entries/{counter}", json=change)
+        assert reply.status_code in {200, 409}, reply.text
+        return reply.is_success
+
+    def over_http(number):
+        writer = Writer(f"client{number}")
+        for _ in range(rounds):
+            writer.write(service.api)
+            service.api.get("/entries", params={"query": writer.name}).raise_for_status()
+            eventually(add_one, seconds=300)
+        return writer.acknowledged
+
+    def from_the_command_line():
+        texts = [f"command {number}" for number in range(rounds)]
+        for text in texts:
+            ecolink.run("save", text, stdin=text.encode())
+        return texts
+
+    def over_mcp(agent):
+        texts = [f"Agent's fact number {number}" for number in range(rounds * 10)]
+        assert all(agent.call("remember", content=text)["stored"] for text in texts)
+        return texts
+
+    with connect_mcp(ecolink) as agent, ThreadPoolExecutor(clients + 2) as threads:
+        jobs = [threads.submit(from_the_command_line), threads.submit(over_mcp, agent)]
+        jobs += [threads.submit(over_http, number) for number in range(clients)]
+        written = [text for job in jobs for text in job.result()]
+
+    counted = [str(number) for number in range(clients * rounds + 1)]
+    assert stored_texts(ecolink) == sorted(written + counted)
+    assert service.log() == ""
 
 
 @linux_only
