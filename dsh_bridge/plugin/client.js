@@ -42,17 +42,13 @@ window.__ModuleLoader__.load({
       const t = ctx.locale.bind(NAME);
 
       async function loadPanel() {
-        const [host, styles] = await Promise.all([
-          import(routeUrl("panel/host.js")),
-          fetch(routeUrl("panel/panel.css")).then((response) => response.text()),
-        ]);
+        const host = await import(routeUrl("panel/host.js"));
         host.connect(borrow, ctx);
-        ctx.effect(() => {
-          const sheet = Object.assign(document.createElement("style"), { textContent: styles });
-          document.head.append(sheet);
-          return () => sheet.remove();
-        });
-        return (await import(routeUrl("panel/panel.js"))).Panel;
+        const [{ Panel }] = await Promise.all([
+          import(routeUrl("panel/panel.js")),
+          host.addStyles(ctx),
+        ]);
+        return Panel;
       }
       const Unavailable = () =>
         h("p", { role: "alert", style: { margin: 16, fontSize: 13 } }, t("unavailable"));
@@ -66,7 +62,9 @@ window.__ModuleLoader__.load({
 
       /** @param {TabProps} props */
       const Body = (props) => h(React.Suspense, null, h(Panel, props));
-      const Title = () => h(React.Fragment, null, h(Glyph), t("title"));
+      // The padding keeps the name clear of the fade under the tab's close button.
+      const Title = () =>
+        h(React.Fragment, null, h(Glyph), h("span", { style: { paddingRight: 26 } }, t("title")));
       const HeaderButton = () =>
         h(
           ui.Tooltip,
@@ -103,7 +101,7 @@ window.__ModuleLoader__.load({
         );
       fill("sidebar.right.pane.tab", { key: NAME }, Body);
       fill("sidebar.right.pane.tab.title", { key: NAME }, Title);
-      fill("conversation.session.header.utilities", { id: NAME, order: 50 }, HeaderButton);
+      fill("conversation.session.header.utilities", { id: NAME, order: -1 }, HeaderButton);
 
       // Slash commands reach the plugin without a language, and only the browser knows it.
       let reported = "";

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 WORDS = {
     "en": {
         "sidebar": "Open right sidebar",
-        "title": "Memory pool",
+        "new": "New Session",
         "memories": "Memories",
         "conversation": "This conversation",
         "suggestions": "Suggestions",
@@ -18,7 +18,7 @@ WORDS = {
     },
     "zh": {
         "sidebar": "打开右侧边栏",
-        "title": "记忆池",
+        "new": "新会话",
         "memories": "记忆",
         "conversation": "本对话",
         "suggestions": "待审",
@@ -30,6 +30,7 @@ WORDS = {
         "admitted": "已进入上下文",
     },
 }
+SCREEN = {"width": 1440, "height": 900}
 # With no network DSH's UI would stay at "Disconnected".
 ONLINE = "Object.defineProperty(navigator, 'onLine', {get: () => true})"
 
@@ -47,15 +48,28 @@ class Panel:
 
     def open(self):
         """Load DSH, which shows a blank conversation, and open the panel from its Start tab."""
-        self.page.add_init_script(ONLINE)
-        self.page.goto(self.host.url, timeout=120_000)
+        self.load()
         return self.show()
 
-    def show(self):
+    def load(self):
+        self.page.add_init_script(ONLINE)
+        self.page.goto(self.host.url, timeout=120_000)
+
+    def choose_tab(self):
         self.page.get_by_role("button", name=self.words["sidebar"]).click(timeout=120_000)
         self.page.locator("[data-sidebar-right-guide-entry=ecolink]").filter(visible=True).click()
+
+    def show(self):
+        self.choose_tab()
         expect(self.root).to_be_visible()
         return self
+
+    def start_conversation(self):
+        """DSH reuses a blank conversation, so the one on show must have had a turn."""
+        self.page.get_by_role("button", name=self.words["new"]).filter(
+            has_text=self.words["new"]
+        ).click()
+        return self.show()
 
     @property
     def conversation(self):

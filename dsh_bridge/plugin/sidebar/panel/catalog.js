@@ -17,6 +17,8 @@ import { moveByArrows, RowItem, StatusTag, Traits } from "./rows.js";
 /** @import { Place, Row, Snapshot } from "./replies.js" */
 
 const ROWS = 20;
+// A long text opens at the passage that matched, unless that is on its first page anyway.
+const NEAR_THE_START = 2000;
 const EVERYTHING = { query: "", injectionPolicy: "", kind: "", pool: "" };
 
 /** @param {{ snapshots: Snapshot[], open: (place: Place) => void }} props */
@@ -50,7 +52,8 @@ export function Catalog({ snapshots, open }) {
       row.injectionPolicy === "universal" && h(ui.Tag, { tone: "info" }, t("universal")),
       status && h(StatusTag, { status }),
     );
-    const place = { ref: row.ref, offset: row.matchOffset };
+    const { ref, matchOffset = 0 } = row;
+    const place = { ref, offset: matchOffset < NEAR_THE_START ? 0 : matchOffset };
     return h(RowItem, { key: row.ref, row, tags, open: () => open(place) });
   }
 

@@ -73,8 +73,8 @@ export function Choice({ name, value, options, shown, onChange }) {
   });
 }
 
-/** @param {{ label: string, hidden?: boolean, previous?: () => void, next?: () => void }} props */
-export function Pager({ label, hidden, previous, next }) {
+/** @param {{ label: string, hidden?: boolean, restart?: () => void, previous?: () => void, next?: () => void }} props */
+export function Pager({ label, hidden, restart, previous, next }) {
   if (hidden) return null;
   /** @type {(icon: Icon, label: string, go?: () => void) => ReactNode} */
   const arrow = (icon, label, go) =>
@@ -85,6 +85,7 @@ export function Pager({ label, hidden, previous, next }) {
     arrow(ui.IconChevronLeftOutlineRegular, t("page.previous"), previous),
     h("span", { role: "status" }, label),
     arrow(ui.IconChevronRightOutlineRegular, t("page.next"), next),
+    restart && h(Action, { className: "ecolink-restart", onClick: restart }, t("page.first")),
   );
 }
 

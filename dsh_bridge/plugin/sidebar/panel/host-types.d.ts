@@ -38,6 +38,7 @@ type IconName =
   | "Warning";
 
 export type Primitives = Record<`Icon${IconName}OutlineRegular`, Icon> & {
+  extractMarkdownPlainText(markdown: string): string;
   Button: FC<ButtonProps>;
   Input: FC<ComponentProps<"input"> & { icon?: ReactNode }>;
   MarkdownText: FC<{ text: string; labels: object }>;

@@ -31,6 +31,18 @@ export function connect(require, ctx) {
   ctx.effect(() => locale.register(NAMESPACE, { en: table(0), zh: table(1) }));
 }
 
+/** @param {ClientContext} ctx */
+export function addStyles(ctx) {
+  const link = document.createElement("link");
+  link.rel = "stylesheet";
+  link.href = new URL("panel.css", import.meta.url).href;
+  ctx.effect(() => {
+    document.head.append(link);
+    return () => link.remove();
+  });
+  return new Promise((onload, onerror) => Object.assign(link, { onload, onerror }));
+}
+
 export const language = () => locale.getSnapshot().active;
 
 /**

@@ -28,11 +28,12 @@ export const MESSAGES = {
   "total.one": ["1 memory", "1 条记忆"],
   empty: ["No memories yet", "还没有记忆"],
   "empty.hint": [
-    "Save an answer in DeepSeek's web chat, or type /ecolink-push and a fact here. It appears in this list at once.",
-    "在 DeepSeek 网页对话中保存一条回答，或在这里输入 /ecolink-push 加一条事实，它会立即出现在列表中。",
+    "Save an answer in DeepSeek's web chat, or add a fact with /ecolink-push in DSH's message box.",
+    "在 DeepSeek 网页对话中保存一条回答，或在 DSH 的输入框里用 /ecolink-push 添加一条事实。",
   ],
   noMatch: ["No memory matches", "没有匹配的记忆"],
   "noMatch.hint": ["Try other words, or fewer.", "换个说法，或少输入几个词试试。"],
+  "page.first": ["To the start", "回到开头"],
   "page.previous": ["Previous page", "上一页"],
   "page.next": ["Next page", "下一页"],
   "range.rows": ["{first}–{last} of {total}", "第 {first}–{last} 条，共 {total} 条"],
@@ -51,7 +52,7 @@ export const MESSAGES = {
   "version.current": ["Version {number} (current)", "第 {number} 版（当前）"],
   "version.older": ["Older version", "旧版本"],
   mode: ["Show as", "显示方式"],
-  "mode.rendered": ["Rendered", "排版"],
+  "mode.rendered": ["Rendered", "预览"],
   "mode.source": ["Source", "原文"],
   gone: ["This memory has been moved to the trash.", "这条记忆已被移到回收站。"],
 
@@ -74,25 +75,22 @@ export const MESSAGES = {
 
   offers: ["Inject into this conversation", "注入当前对话"],
   "offers.hint": [
-    "It goes with your next message. Injecting sends nothing by itself.",
-    "内容会随你的下一条消息进入上下文，注入本身不会发起请求。",
+    "It goes with your next message, and counts against that step's budget.",
+    "内容随你的下一条消息进入上下文，并占用那一步的预算。",
   ],
   "form.whole": ["Whole text", "全文"],
   "form.pointer": ["Pointer", "指针"],
   "offer.page": ["This page, characters {first}–{last}", "本页：第 {first}–{last} 字"],
-  "offer.pointer": ["Pointer: the model reads it all by itself", "指针：让模型自己读取全文"],
+  "offer.pointer": ["Pointer, for the model to read it all", "指针：让模型自己读取全文"],
   inject: ["Inject", "注入"],
   "inject.whole": ["Inject the whole text", "注入全文"],
   "inject.page": ["Inject this page", "注入本页"],
   "inject.pointer": ["Inject a pointer", "注入指针"],
   "inject.choose": ["Inject…", "注入…"],
   "inject.again": ["Inject again…", "重新注入…"],
-  cost: ["{cost} of the {budget}-character budget", "占用 {cost} 字，预算 {budget} 字"],
-  "cost.over": [
-    "{cost}, over the {budget}-character budget",
-    "需要 {cost} 字，超出 {budget} 字的预算",
-  ],
-  "cost.spent": ["costs {cost}", "占用 {cost} 字"],
+  cost: ["{cost} of {budget} characters", "占用 {cost} / {budget} 字"],
+  "cost.over": ["{cost} is over the budget of {budget}", "需要 {cost} 字，超出 {budget} 字的预算"],
+  "cost.spent": ["uses {cost} of the budget", "占用 {cost} 字"],
 
   pending: ["Pending", "待进入上下文"],
   "pending.hint": [
@@ -117,8 +115,8 @@ export const MESSAGES = {
   ],
   opening: ["Opening", "开局"],
   "opening.hint": [
-    "These universal memories will go with your first message.",
-    "这些通用记忆会随你的第一条消息进入上下文。",
+    "These universal memories enter when you send the first message, after anything pending.",
+    "发出第一条消息时，这些通用记忆会自动注入，排在待进入的内容之后。",
   ],
   "opening.waiting.empty": [
     "Universal memories go with the first message, and you have none yet.",

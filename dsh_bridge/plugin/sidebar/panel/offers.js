@@ -8,9 +8,13 @@ import { StatusTag } from "./rows.js";
 /** @import { Offer, Quote, Snapshot } from "./replies.js" */
 
 /**
- * @param {{ quote: Quote, text: { ref: string, version: string, number: number }, ready: boolean }} props
+ * @param {{
+ *   quote: Quote, kind: string, text: { ref: string, version: string, number: number },
+ *   ready: boolean,
+ * }} props
  */
-export function Offers({ quote: { budget, totalChars, whole, page, pointer }, text, ready }) {
+export function Offers({ quote, kind, text, ready }) {
+  const { budget, totalChars, whole, page, pointer } = quote;
   const { write, busy, failure, retry } = useWriter();
   const snapshots = useReply("state", {}, ["snapshot"]).reply?.snapshots ?? [];
   const paged = page && page.limit < totalChars ? page : undefined;
@@ -89,8 +93,8 @@ export function Offers({ quote: { budget, totalChars, whole, page, pointer }, te
           { offset: paged.offset, limit: paged.limit },
           !whole.fits,
         ),
-      // Offered only where it is the cheaper way.
-      (pointer.cost < whole.cost || pointer.status) &&
+      // Pointing at a short fact would save nothing.
+      (kind === "artifact" || !whole.fits || pointer.status) &&
         line("pointer", pointer, t("offer.pointer"), { pointer: true }, false),
     ),
     failure && h(Notice, { retry: failure.isPassing ? retry : undefined }, failure.message),

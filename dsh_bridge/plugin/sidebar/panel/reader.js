@@ -10,6 +10,8 @@ import { Offers } from "./offers.js";
 
 // The most that the service sends at once.
 const PAGE_CHARS = 4000;
+// How far back "previous" goes from a page that was opened directly.
+const STEP_BACK = 2000;
 
 /** @param {{ entry: Page, place: Place }} props */
 export function Reader({ entry, place }) {
@@ -19,7 +21,8 @@ export function Reader({ entry, place }) {
   const [chosen, setChosen] = React.useState(first < entry.number ? first : undefined);
   const number = chosen ?? entry.number;
   const start = number === first ? (place.offset ?? 0) : 0;
-  const [mode, setMode] = React.useState(entry.kind === "fact" ? "source" : "rendered");
+  // Facts are plain text, and a page from the middle may begin inside a block of code.
+  const [mode, setMode] = React.useState(entry.kind === "fact" || start ? "source" : "rendered");
   const versions = useReply("versions", { ref: entry.ref }, ["entry"]).reply?.items ?? [];
   /** @param {number} one */
   const nameOf = (one) => t(one === entry.number ? "version.current" : "version", { number: one });
@@ -60,7 +63,7 @@ export function Reader({ entry, place }) {
 }
 
 /** @param {{ entry: Page, number: number, start: number, mode: string, id: string }} props */
-function Pages({ entry: { ref, version }, number, start, mode, id }) {
+function Pages({ entry: { ref, version, kind }, number, start, mode, id }) {
   // Pages differ in length, so the way back is the way that was come.
   const [trail, setTrail] = React.useState([{ offset: start, fence: "" }]);
   const { offset } = trail[trail.length - 1];
@@ -82,7 +85,7 @@ function Pages({ entry: { ref, version }, number, start, mode, id }) {
   const { nextOffset, totalChars } = page;
   const fence = trail.find((step) => step.offset === page.offset)?.fence ?? "";
   function previous() {
-    const before = Math.max(0, offset - range.limit);
+    const before = Math.max(0, offset - STEP_BACK);
     setTrail(trail.length > 1 ? trail.slice(0, -1) : [{ offset: before, fence: "" }]);
   }
   /** @param {number} at */
@@ -113,6 +116,7 @@ function Pages({ entry: { ref, version }, number, start, mode, id }) {
           last: nextOffset ?? totalChars,
           total: totalChars,
         }),
+        restart: offset > 0 ? () => setTrail([{ offset: 0, fence: "" }]) : undefined,
         previous: offset > 0 ? previous : undefined,
         next: arrived && nextOffset !== null ? () => goOn(nextOffset) : undefined,
       }),
@@ -120,6 +124,7 @@ function Pages({ entry: { ref, version }, number, start, mode, id }) {
     quote.reply &&
       h(Offers, {
         quote: quote.reply,
+        kind,
         text: { ref, version, number },
         ready: arrived && quote.current,
       }),

@@ -14,7 +14,11 @@ const TONES = /** @type {const} */ ({ pending: "warning", admitted: "success" })
 export const StatusTag = ({ status }) => h(ui.Tag, { tone: TONES[status] }, t(status));
 
 /** @param {Row} row */
-export const summaryOf = (row) => row.preview + (row.partial ? "…" : "");
+function summaryOf({ kind, preview, partial, matchOffset }) {
+  // A passage from the middle of a text is not Markdown that can be read alone.
+  const plain = kind === "artifact" && !matchOffset && ui.extractMarkdownPlainText(preview);
+  return (plain || preview) + (partial ? "…" : "");
+}
 
 /** @param {Row} row */
 export const factsAbout = (row) =>

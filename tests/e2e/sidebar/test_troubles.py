@@ -1,0 +1,77 @@
+"""The panel when the service is away or a setting is wrong. Each test has a host of its own."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.dsh.pool import Pool
+from tests.e2e.dsh_host import Dsh
+from tests.e2e.scripted_model import ScriptedModel
+from tests.e2e.sidebar.panel import Panel
+from tests.e2e.sidebar.traffic import Traffic
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
+
+
+def test_with_the_service_stopped_it_reads_and_injects_and_then_recovers(page, ecolink, model):
+    service = ecolink.serve()
+    Pool(service).fact("Drinks tea", "drink")
+    with Dsh(ecolink, model, service.url) as dsh:
+        traffic = Traffic(page)
+        panel = Panel(page, dsh.web()).open()
+        expect(panel.row("drink")).to_be_visible()
+        service.stop()
+        ecolink.run("save", "Saved meanwhile", stdin=b"While nothing listened.")
+        expect(panel.root).to_contain_text("service is not running")
+        expect(panel.row("Saved meanwhile")).to_be_visible()
+
+        panel.preview("drink")
+        changes = [
+            panel.root.get_by_role("switch"),
+            *map(panel.button, ("Correct", "Move to trash")),
+        ]
+        for control in changes:
+            expect(control).to_be_disabled()
+        panel.inject()
+        assert "Drinks tea" in panel.send().text
+        panel.expect_status("whole", "admitted")
+
+        ecolink.serve(port=service.port)
+        expect(panel.root).not_to_contain_text("service is not running")
+        panel.root.get_by_role("switch").click()
+        expect(panel.root.get_by_role("switch")).to_be_checked()
+        traffic.assert_told_no_secret(ecolink, service.url)
+
+
+def test_a_missing_pool_and_the_opening_that_it_cost_are_reported(page, ecolink, model):
+    with Dsh(ecolink, model) as dsh:
+        traffic = Traffic(page)
+        host = dsh.web(poolPath=str(ecolink.folder / "elsewhere" / "ecolink.sqlite3"))
+        panel = Panel(page, host).open()
+        expect(panel.alert).to_contain_text("adapter.poolPath")
+        expect(panel.root).not_to_contain_text("No memories yet")
+        assert panel.send().memories == []
+
+        ecolink.serve(port=dsh.service_url.rpartition(":")[2])
+        expect(panel.alert).to_contain_text("The opening could not be loaded")
+        expect(panel.search_box).to_be_visible()
+        traffic.assert_told_no_secret(ecolink, dsh.service_url)
+
+
+def test_a_wrong_setting_is_named(page, ecolink, model):
+    with Dsh(ecolink, model) as dsh:
+        panel = Panel(page, dsh.web(maxInjectionChars="plenty")).open()
+        expect(panel.alert).to_contain_text(re.compile("adapter.maxInjectionChars.*whole number"))
+
+
+def test_a_switched_off_plugin_says_so(page, ecolink, model):
+    with Dsh(ecolink, model) as dsh:
+        panel = Panel(page, dsh.web(enabled=False))
+        panel.load()
+        panel.choose_tab()
+        expect(page.get_by_role("alert")).to_contain_text("adapter.enabled")
