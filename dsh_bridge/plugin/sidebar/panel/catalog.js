@@ -125,7 +125,7 @@ function SearchBox({ search }) {
     { className: "ecolink-search" },
     h(ui.Input, {
       ref: input,
-      type: "search",
+      role: "searchbox",
       value: typed,
       icon: h(ui.IconSearchOutlineRegular, { size: 14 }),
       placeholder: t("search"),
