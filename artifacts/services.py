@@ -6,12 +6,20 @@ from django.utils.translation import gettext_lazy as _
 
 from artifacts.models import SaveRequest
 from memories.errors import Conflict, NameInUse, StaleVersion
-from memories.models import SHARED, Entry, Kind
+from memories.models import SHARED, Entry, Kind, Version
+from memories.prepared import Prepared, Slot, int_slot
 from memories.queries.lookup import entry_named
 from memories.services.entries import Provenance, entry_add, entry_revise
 from memories.services.pools import pool_ensure
 from memories.text import check_content, digest_of, required_name
 from memories.transactions import writing
+
+_known_request = Prepared(lambda: SaveRequest.objects.filter(pk=Slot("id")).values_list("pk"))
+_text_id = Prepared(
+    lambda: Version.objects.filter(entry=int_slot("entry"), number=int_slot("number")).values_list(
+        "pk"
+    )
+)
 
 
 class RequestReused(Conflict):
@@ -56,7 +64,7 @@ def artifact_save(
         SaveRequest.objects.create(
             request_id=request_id,
             name_digest=digest_of(name),
-            text=entry.versions.only("entry").get(number=entry.number),
+            text_id=_text_id(entry=entry.id, number=entry.number)[0][0],
             entry_version=entry.version,
         )
     return Saved(entry, duplicate=False)
@@ -64,9 +72,9 @@ def artifact_save(
 
 def _replay(request_id: str, name: str, content: str) -> Entry | None:
     """The entry as an earlier request with this id left it."""
-    earlier = SaveRequest.objects.filter(request_id=request_id).first()
-    if earlier is None:
+    if not _known_request(id=request_id):
         return None
+    earlier = SaveRequest.objects.get(request_id=request_id)
     entry = earlier.text.entry
     asked = digest_of(name), digest_of(check_content(content))
     if asked != (earlier.name_digest, earlier.text.digest):
