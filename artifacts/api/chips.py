@@ -80,10 +80,13 @@ class Chips:
 
 def _rendered_as(statement: Statement, keyed: list[Entry]) -> Entry | None:
     """The fact whose text a page shows, less its Markdown, as this statement."""
-    facts = Entry.objects.live().select_related("pool").with_content()
+    facts = Entry.objects.live().with_content()
     if statement.tag.key:
         facts = facts.filter(id__in=[fact.id for fact in keyed])
     else:
         facts = facts.filter(pool=statement.home, key=None).newest_first()[:_NAMELESS_SEARCHED]
     shown = _LOST_IN_RENDERING.sub("", statement.tag.content)
-    return next((one for one in facts if _LOST_IN_RENDERING.sub("", one.content) == shown), None)
+    for fact_id, content in facts.values_list("id", "content"):  # type: ignore[misc]
+        if _LOST_IN_RENDERING.sub("", content) == shown:
+            return Entry.objects.select_related("pool").filter(id=fact_id).first()
+    return None

@@ -34,7 +34,8 @@ def decode_stream(raw: str) -> Chat:
 
 
 def _events(raw: str) -> Iterator[tuple[str, str]]:
-    name, data = "", []
+    name = ""
+    data: list[str] = []
     # Not `splitlines`, which also cuts at U+2028. What follows the last line end is unfinished.
     for line in _LINE_END.sub("\n", raw).split("\n")[:-1]:
         if not line:

@@ -19,19 +19,19 @@ class Told(NamedTuple):
     instructed: bool
 
 
+class _Message(NamedTuple):
+    id: int
+    parent_message: str
+    request_message: str
+    response_message: str
+    instructed: bool
+
+
 class Branches:
     def __init__(self, conversation: Conversation) -> None:
         sent = Recall.objects.filter(conversation=conversation).exclude(response_message="")
-        self._messages = list(
-            sent.order_by("id").values_list(
-                "id",
-                "parent_message",
-                "request_message",
-                "response_message",
-                "instructed",
-                named=True,
-            )
-        )
+        rows = sent.order_by("id").values_list(*_Message._fields)
+        self._messages = [_Message(*row) for row in rows]
 
     def latest_answer(self) -> str:
         return self._messages[-1].response_message if self._messages else ROOT

@@ -8,7 +8,7 @@ from injections.recall.block import line_for
 from memories.models import Entry, Kind, Policy, Version
 from memories.search import relevant_facts
 
-MAX_RELEVANT = 10
+MAX_RELEVANT = 20
 # More than any budget holds.
 _MAX_UNIVERSAL = 300
 
@@ -34,9 +34,11 @@ def choose(
     room: int,
 ) -> Choice:
     """Whole facts within `room`: universal ones on a first message, and relevant ones on any."""
-    found = relevant_facts(question, pool_ids=pool_ids, limit=MAX_RELEVANT)
+    # The best matches may be the very facts that were sent before.
+    wanted = MAX_RELEVANT + min(len(told), 4 * MAX_RELEVANT)
+    found = relevant_facts(question, pool_ids=pool_ids, limit=wanted)
     relevant = _one_per_key(found, own_pool, pool_ids)
-    relevant = [fact for fact in relevant if (fact.id, fact.number) not in told]
+    relevant = [fact for fact in relevant if (fact.id, fact.number) not in told][:MAX_RELEVANT]
     universal, unread = _universal_facts() if first else ([], 0)
     # A pool that the user names speaks for its keys.
     settled = {fact.key.lower() for fact in relevant if fact.key}

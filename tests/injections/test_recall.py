@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from injections.models import DEFAULT_BUDGET, Conversation
 from injections.recall.block import CLOSE, OPEN, block_of, line_for, without_own_blocks
+from injections.recall.choosing import MAX_RELEVANT
 from injections.recall.models import Recall
 from memories.models import Pool
 from memories.services.organising import pools_merge
@@ -94,6 +95,14 @@ def test_a_fact_is_sent_once_on_each_branch(chat, name, database):
     assert keys(chat.asks(QUESTION, parentMessageId=2)) == ["db"]
     assert keys(chat.asks(QUESTION, parentMessageId=None)) == ["name", "db"]
     assert keys(Sender(chat.client, "other").asks(QUESTION, parentMessageId=6)) == ["db"]
+
+
+def test_facts_that_one_message_had_no_room_for_go_with_the_next(chat):
+    for number in range(MAX_RELEVANT + 3):
+        make_fact(f"{QUESTION} {number}", f"db{number}")
+    for number in range(4 * MAX_RELEVANT):
+        make_fact(f"Grows tomatoes in bed {number}")
+    assert [len(keys(chat.sends(QUESTION, answer))) for answer in (2, 4, 6)] == [MAX_RELEVANT, 3, 0]
 
 
 def test_a_corrected_fact_is_sent_again(chat, database):
