@@ -86,13 +86,12 @@ def model_write(
     statement = Statement(tag, pool_id, by.origin)
     protected = statement.protected_fact()
     fact = protected or statement.fact_in(statement.home)
-    if fact and _says(fact, statement) and (add_only or said_at <= fact.changed_at):
-        return Outcome(Status.UNCHANGED, fact)
+    is_known = fact is not None and _says(fact, statement)
     if _is_overtaken(statement, said_at, add_only=add_only):
-        return Outcome(Status.SKIPPED)
+        return Outcome(Status.UNCHANGED, fact) if is_known else Outcome(Status.SKIPPED)
     name = _pool_name(pool_name, preferences) if statement.home == pool_id else ""
     if protected or preferences.review_everything:
-        if fact and _says(fact, statement):
+        if fact and is_known:
             return _restate(fact, by)
         return _suggest(statement, fact, by, name)
     return _store(statement, fact, by, name)

@@ -118,6 +118,13 @@ def test_an_erased_statement_never_returns_in_any_pool(chat):
     assert (chat.status_of(OSLO), facts()) == ("skipped", set())
 
 
+def test_erasing_a_twin_does_not_make_the_fact_that_remains_unknown(db):
+    fact = make_fact("Oslo")
+    erase(make_fact("Oslo", pool="other"))
+    outcome = model_write(Tag(None, "Oslo"), pool_id=SHARED, by=Provenance(Source.MCP))
+    assert (outcome.status, outcome.entry) == ("unchanged", fact)
+
+
 def test_restating_a_fact_outdates_the_tags_in_between(chat):
     chat.says(OSLO, at=days_ago(9))
     chat.says(OSLO, at=days_ago(1))
