@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from unfold.views import ChangeList
 
 from injections.models import Conversation, Snapshot
 from injections.recall.models import Recall
@@ -52,12 +51,6 @@ class SourceMenu(filters.Menu):
     values = tuple((source.value, source.label) for source in (Source.DSH, Source.WEB))
 
 
-class NamedList(ChangeList):  # type: ignore[misc]
-    def get_results(self, request: HttpRequest) -> None:
-        super().get_results(request)
-        _name(list(self.result_list))
-
-
 @admin.register(Conversation)
 class ConversationAdmin(ServiceAdmin):
     list_display = ("summary", "source", "given", "first_seen", "last_seen")
@@ -77,8 +70,8 @@ class ConversationAdmin(ServiceAdmin):
             recall_count=_count_of(_sent_facts(), "recall__conversation"),
         )
 
-    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[NamedList]:
-        return NamedList
+    def prepare_rows(self, request: HttpRequest, rows: list[Any]) -> None:
+        _name(rows)
 
     @admin.display(description=_("Conversation"))
     def summary(self, conversation: Any) -> str:

@@ -102,7 +102,14 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
         # Read before the rows are, so that a change between the two counts as unseen.
         context = {"title": heading, "heading": heading, "seen": changes.latest()}
         response: HttpResponse = super().changelist_view(request, context | (extra_context or {}))
+        if isinstance(response, TemplateResponse) and (shown := response.context_data or {}).get(
+            "cl"
+        ):
+            self.prepare_rows(request, list(shown["cl"].result_list))
         return response
+
+    def prepare_rows(self, request: HttpRequest, rows: list[Any]) -> None:
+        """Add to a page's rows whatever its columns need, in a few queries for all of them."""
 
     def page(self, request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
         request.current_app = self.admin_site.name

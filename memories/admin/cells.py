@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from memories.models import UNDATED, Entry, Kind, Policy, Pool
 
 
-def entry_url(entry: Entry) -> str:
-    return reverse("admin:memories_entry_change", args=[entry.pk])
+def entry_url(entry: Entry, query: str = "") -> str:
+    return reverse("admin:memories_entry_change", args=[entry.pk]) + (query and f"?{query}")
 
 
 def badge(label: object, tone: str = "") -> SafeString:
@@ -43,13 +43,13 @@ def traits(entry: Entry) -> SafeString:
     return format_html_join(" ", "{}", ([badge(*look)] for applies, *look in shown if applies))
 
 
-def summary(entry: Entry) -> SafeString:
+def summary(entry: Entry, query: str = "") -> SafeString:
     """A link to an entry: its name above the start of its text."""
     preview = entry.preview + ("…" if entry.chars > len(entry.preview) else "")
     return format_html(
         '<a href="{}" class="eco-summary"><span class="eco-clip">{} '
         '<span class="eco-strong">{}</span></span><span class="eco-clip">{}</span></a>',
-        entry_url(entry),
+        entry_url(entry, query),
         traits(entry),
         entry.key or "",
         preview,

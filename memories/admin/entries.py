@@ -36,9 +36,15 @@ class EntryList(ServiceAdmin):
             found = found.order_by(*queryset.query.order_by)
         return found, False
 
+    def prepare_rows(self, request: HttpRequest, rows: list[Any]) -> None:
+        # An entry's page links back to the list as it is now filtered.
+        filtered = self.get_preserved_filters(request)
+        for row in rows:
+            row.link_query = filtered
+
     @admin.display(description=_("Memory"))
-    def summary(self, entry: Entry) -> str:
-        return cells.summary(entry)
+    def summary(self, entry: Any) -> str:
+        return cells.summary(entry, entry.link_query)
 
     @admin.display(description=_("Pool"))
     def pool_link(self, entry: Entry) -> str:

@@ -1,11 +1,12 @@
 """One memory's pages: reading and editing, adding, and its versions."""
 
 from collections.abc import Callable
+from io import BytesIO
 from typing import Any, ClassVar
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
@@ -83,7 +84,7 @@ class EntryPages(ServiceAdmin):
                 messages.success(
                     request, _("Saved.") if changed else _("There was nothing to change.")
                 )
-                return redirect(entry_url(entry))
+                return redirect(request.get_full_path())
         except StaleVersion:
             return self._conflict_page(request, _entry(object_id), seen, edits)
         except Refusal as refusal:
@@ -123,6 +124,7 @@ class EntryPages(ServiceAdmin):
             **_heading(entry),
             **{"form": EditForm.of(entry, current.content)} | context,
             seen=seen,
+            version=current,
             part=text_part(current.content, whole_number(request.GET, "page", 1)),
             first=versions.order_by("number").first(),
             versions=versions.order_by("-number")[:RECENT],
@@ -149,8 +151,8 @@ class EntryPages(ServiceAdmin):
             comparison=compare(old.content, new.content, whole_number(request.GET, "page", 1)),
         )
 
-    def version_view(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
-        """Read one version, or with a POST make its text the current one."""
+    def version_view(self, request: HttpRequest, object_id: str, number: int) -> HttpResponseBase:
+        """Read or download one version, or with a POST make its text the current one."""
         entry = _entry(object_id)
         if request.method == "POST":
             entry_restore_version(entry.ref, request.POST.get("version", ""), number, BY_OWNER)
@@ -159,6 +161,9 @@ class EntryPages(ServiceAdmin):
             )
             return redirect(entry_url(entry))
         version = version_find(entry, number)
+        if "download" in request.GET:
+            exact = BytesIO(version.content.encode())
+            return FileResponse(exact, as_attachment=True, filename=f"{entry.ref}-{version}.md")
         return self.page(
             request,
             "admin/memories/entry/version.html",

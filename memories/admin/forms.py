@@ -28,6 +28,14 @@ class PoolSelect(forms.Widget):
         )
 
 
+class BodyField(forms.CharField):
+    """Neither trimmed nor checked: the services say where a character cannot be stored."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(strip=False, **options)
+        self.validators = []
+
+
 class DestinationForm(forms.Form):
     pool = forms.CharField(label=_("pool"), widget=PoolSelect, initial=SHARED)
     new_pool = forms.CharField(
@@ -44,7 +52,7 @@ class TextForm(forms.Form):
         required=False,
         help_text=_("An artifact needs a name. A fact may go without."),
     )
-    content = forms.CharField(label=_("text"), strip=False, widget=forms.Textarea({"rows": 14}))
+    content = BodyField(label=_("text"), widget=forms.Textarea({"rows": 7}))
     policy = forms.ChoiceField(
         label=_("classification"),
         choices=Policy.choices,

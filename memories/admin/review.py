@@ -13,7 +13,6 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
-from unfold.views import ChangeList
 
 from memories.admin import cells, filters
 from memories.admin.base import ServiceAdmin, go_back, seen_position
@@ -26,25 +25,6 @@ from memories.services import suggestions as services
 
 # Facts are short, but a model or a file may offer a long one.
 SHOWN_CHARS = 1500
-
-
-class Inbox(ChangeList):  # type: ignore[misc]
-    def get_results(self, request: HttpRequest) -> None:
-        """Give each suggestion the `fact` that it would replace, and both `texts`."""
-        super().get_results(request)
-        # Most suggestions name their target or are new, and neither needs a query of its own.
-        named = Entry.objects.live().filter(key__in=[one.key for one in self.result_list])
-        held = set(named.values_list("pool", "key"))
-        facts = {
-            one.id: fact_replaced_by(one) if one.target or (one.pool_id, one.key) in held else None
-            for one in self.result_list
-        }
-        current = Entry.objects.filter(id__in=[fact.id for fact in facts.values() if fact])
-        texts = dict(current.with_content().values_list("id", "content"))  # type: ignore[misc]
-        for suggestion in self.result_list:
-            fact = suggestion.fact = facts[suggestion.id]
-            before = texts.get(fact.id, "") if fact else ""
-            suggestion.texts = marked(_start_of(before), _start_of(suggestion.content))
 
 
 def _start_of(text: str) -> str:
@@ -69,8 +49,19 @@ class SuggestionAdmin(ServiceAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Suggestion]:
         return suggestions_waiting()
 
-    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[Inbox]:
-        return Inbox
+    def prepare_rows(self, request: HttpRequest, rows: list[Any]) -> None:
+        # Most suggestions name their target or are new, and neither needs a query of its own.
+        named = Entry.objects.live().filter(key__in=[row.key for row in rows])
+        held = set(named.values_list("pool", "key"))
+        for row in rows:
+            row.fact = (
+                fact_replaced_by(row) if row.target or (row.pool_id, row.key) in held else None
+            )
+        facts = Entry.objects.filter(id__in=[row.fact.id for row in rows if row.fact])
+        texts = dict(facts.with_content().values_list("id", "content"))  # type: ignore[misc]
+        for row in rows:
+            before = texts.get(row.fact.id, "") if row.fact else ""
+            row.texts = marked(_start_of(before), _start_of(row.content))
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(require_POST(self.settle_view))

@@ -1,7 +1,194 @@
-from tests.support.factories import make_fact
+from datetime import timedelta
+
+import pytest
+from django.contrib.admin.models import LogEntry
+from django.utils import timezone
+
+from memories.models import Entry, Pool
+from memories.services import selection as batching
+from memories.services.entries import entry_update
+from memories.services.pools import pool_rename
+from memories.services.trash import entries_trash
+from tests.admin.browsing import ENTRIES, act, confirm, notices, page_of, post, rows, selection
+from tests.support.factories import BY_USER, make_artifact, make_fact, only
 
 
-def test_the_list_shows_a_fact(owner_client):
-    make_fact("Likes tea", "drink")
-    assert "Likes tea" in owner_client.get("/admin/memories/entry/").text
-    assert owner_client.get("/admin/").status_code == 200
+def days_ago(days):
+    return timezone.now() - timedelta(days=days)
+
+
+def test_the_list_is_newest_first_and_leaves_out_the_trash(owner_client):
+    old, new = make_fact("Old", at=days_ago(2)), make_fact("New", at=days_ago(1))
+    entries_trash(only(make_fact("Gone")))
+    assert rows(owner_client, ENTRIES) == [new, old]
+
+
+def test_search_finds_words_deep_in_a_text(owner_client):
+    plan = make_artifact("Plan", "Filler. " * 500 + "部署到杭州机房")
+    make_fact("Likes tea")
+    assert rows(owner_client, f"{ENTRIES}?q=杭州") == [plan]
+
+
+def test_a_chosen_order_also_applies_to_search_results(owner_client):
+    long, short = make_fact("tea " + "and more " * 9), make_fact("tea")
+    assert rows(owner_client, f"{ENTRIES}?q=tea&o=4") == [short, long]
+    assert rows(owner_client, f"{ENTRIES}?q=tea&o=-4") == [long, short]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("pool=trip", {"in a pool"}),
+        ("pool=云南", {"in a pool"}),
+        ("kind=artifact", {"whole"}),
+        ("policy=universal", {"universal"}),
+        ("state=pinned", {"pinned"}),
+        ("state=archived", {"archived"}),
+        ("state=unused", {"never used", "used long ago"}),
+        ("kind=artifact&policy=universal", set()),
+    ],
+)
+def test_filters(owner_client, query, expected):
+    make_fact("in a pool", pool="trip")
+    pool_rename("trip", "云南")
+    make_artifact(content="whole")
+    make_fact("universal", universal=True)
+    make_fact("pinned", pinned=True)
+    make_fact("archived", archived=True)
+    make_fact("never used", at=days_ago(40))
+    make_fact("used long ago", at=days_ago(90), last_used_at=days_ago(31))
+    make_fact("used lately", at=days_ago(90), last_used_at=days_ago(29))
+    assert {row.preview for row in rows(owner_client, f"{ENTRIES}?{query}")} == expected
+
+
+def test_an_entry_links_back_to_the_filtered_list(owner_client):
+    fact = make_fact()
+    link = f"{page_of(fact)}?_changelist_filters=kind%3Dfact"
+    assert link in owner_client.get(f"{ENTRIES}?kind=fact").text
+    assert f'href="{ENTRIES}?kind=fact"' in owner_client.get(link).text
+
+
+def test_a_page_past_the_end_keeps_the_filter(owner_client):
+    facts = [make_fact(f"Fact {number}") for number in range(51)]
+    make_artifact()
+    assert rows(owner_client, f"{ENTRIES}?kind=fact&p=3") == facts[:1]
+
+
+def test_one_click_reclassifies_and_returns_to_the_list(owner_client):
+    fact = make_fact()
+    url, listing = f"{ENTRIES}{fact.ref}/classify/universal/", f"{ENTRIES}?kind=fact"
+    assert (
+        f'formaction="{url}" name="version" value="{fact.version}"'
+        in owner_client.get(listing).text
+    )
+
+    response = post(owner_client, url, {"version": fact.version}, on=listing)
+
+    assert response.redirect_chain == [(listing, 302)]
+    assert list(fact.classifications.values_list("policy", "source")) == [("universal", "admin")]
+
+
+def test_one_click_on_a_stale_row_is_refused(owner_client):
+    fact = make_fact()
+    entry_update(fact.ref, fact.version, BY_USER, content="Something private")
+    url = f"{ENTRIES}{fact.ref}/classify/universal/"
+    assert "has changed" in notices(post(owner_client, url, {"version": fact.version}, on=ENTRIES))
+    assert only(fact).get().policy == "manual"
+
+
+def test_bulk_classifying_records_each_change_and_renews_versions(owner_client):
+    first, second, other = make_fact("A"), make_fact("B", universal=True), make_fact("C")
+
+    response = act(owner_client, ENTRIES, "make_universal", first, second)
+
+    assert notices(response) == "Made 1 memory universal."
+    assert only(first).get().version != first.version
+    assert only(second).get().version == second.version
+    assert first.classifications.get().source == "admin"
+    assert only(other).get().policy == "manual"
+
+
+def test_bulk_classifying_changes_nothing_if_one_has_changed_unseen(owner_client):
+    first, second = make_fact("A"), make_fact("B")
+    ticked = selection(owner_client, ENTRIES, "make_universal")
+    entry_update(second.ref, second.version, BY_USER, content="Something private")
+
+    assert "nothing was done" in notices(post(owner_client, ENTRIES, ticked))
+    assert {entry.policy for entry in only(first, second)} == {"manual"}
+
+
+def test_select_all_does_not_make_universal_what_arrived_since(owner_client):
+    make_fact("A")
+    ticked = selection(owner_client, ENTRIES, "make_universal", everything=True)
+    make_fact("Arrived since")
+    assert "nothing was done" in notices(post(owner_client, ENTRIES, ticked))
+    assert not Entry.objects.filter(policy="universal").exists()
+
+
+def test_a_change_to_another_entry_does_not_stop_bulk_classifying(owner_client):
+    fact = make_fact("A")
+    ticked = selection(owner_client, ENTRIES, "make_universal", fact)
+    make_fact("Arrived since")
+    assert notices(post(owner_client, ENTRIES, ticked)) == "Made 1 memory universal."
+
+
+@pytest.mark.parametrize(
+    ("action", "listed", "changed"),
+    [
+        ("make_universal", "policy=manual", {"policy": "universal"}),
+        ("pin", "q=tea", {"pinned": True}),
+        ("archive", "state=active", {"archived": True}),
+        ("trash", "q=tea", {"trashed_at__isnull": False}),
+    ],
+)
+def test_select_all_reaches_every_page_and_stays_within_the_filter(
+    owner_client, monkeypatch, action, listed, changed
+):
+    monkeypatch.setattr(batching, "BATCH_SIZE", 7)
+    for number in range(60):
+        make_fact(f"Likes tea {number}")
+    make_artifact()
+
+    act(owner_client, f"{ENTRIES}?kind=fact&{listed}", action, everything=True)
+
+    assert Entry.objects.filter(**changed).count() == 60
+    assert not LogEntry.objects.exists()
+
+
+@pytest.mark.parametrize("action", ["make_manual", "unpin", "unarchive"])
+def test_each_mark_can_be_taken_off(owner_client, action):
+    fact = make_fact(universal=True, pinned=True, archived=True)
+    act(owner_client, ENTRIES, action, fact)
+    now = only(fact).get()
+    kept = {
+        "make_manual": now.policy == "universal",
+        "unpin": now.pinned,
+        "unarchive": now.archived,
+    }
+    assert [name for name, still in kept.items() if not still] == [action]
+
+
+def test_moving_asks_where_and_can_make_a_pool(owner_client):
+    fact = make_fact()
+    question = act(owner_client, ENTRIES, "move", fact)
+    assert only(fact).get().pool_id == "shared"
+
+    response = confirm(owner_client, question, pool="shared", new_pool="读书会")
+
+    assert notices(response) == "Moved 1 memory."
+    assert str(only(fact).get().pool) == "读书会"
+    assert Pool.objects.count() == 2
+
+
+def test_moving_tells_of_a_name_that_had_to_change(owner_client):
+    make_fact("Friday", "deadline")
+    fact = make_fact("Monday", "deadline", pool="thesis")
+    response = confirm(owner_client, act(owner_client, ENTRIES, "move", fact), pool="shared")
+    assert "1 name was already in use" in notices(response)
+
+
+def test_a_refused_write_is_a_message(owner_client, read_only):
+    fact = make_fact()
+    ticked = selection(owner_client, ENTRIES, "pin", fact)
+    read_only()
+    assert "reading only" in notices(post(owner_client, ENTRIES, ticked))

@@ -1,0 +1,211 @@
+"""Looking after a pool in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.installation import CASES
+
+
+@pytest.fixture
+def service(ecolink, page):
+    """A signed-in browser, which must meet no script error and ask no other host for anything."""
+    service = ecolink.serve()
+    faults = []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+    page.on("request", lambda sent: sent.url.startswith(service.url) or faults.append(sent.url))
+    page.goto(service.sign_in_link)
+    yield service
+    assert faults == []
+
+
+def go_to(page, name):
+    page.locator("#nav-sidebar").get_by_role("link", name=name).click()
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def told(page, text):
+    expect(page.get_by_text(text)).to_be_visible()
+
+
+def rows(page):
+    return page.locator("tr.data-row")
+
+
+def find(page, words):
+    go_to(page, "Memories")
+    page.get_by_role("searchbox").fill(words)
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile(r"\?q="))
+
+
+def run_on_all(page, action):
+    page.wait_for_load_state()
+    page.locator("input.action-toggle").check()
+    page.locator("select[name=action]").select_option(label=action)
+    press(page, "Run")
+
+
+def add(page, name, text):
+    go_to(page, "Home")
+    page.get_by_role("link", name="Add a memory").click()
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("Text", exact=True).fill(text)
+    press(page, "Save")
+    told(page, "The memory was added.")
+
+
+def edit(page, text):
+    press(page, "Edit")
+    page.get_by_label("Text", exact=True).fill(text)
+    press(page, "Save")
+
+
+def stored(service, name):
+    return service.api.get(f"/entries/{name}/content").json()
+
+
+def words_in_files(ecolink, words):
+    data = b"".join(file.read_bytes() for file in ecolink.home.glob("ecolink.sqlite3*")).lower()
+    return [word for word in words if word.encode() in data]
+
+
+def test_an_afternoon_of_looking_after_a_pool(ecolink, service, page):
+    told(page, "Welcome to Ecolink")
+    page.locator("#set-up").get_by_role("link", name="Import").click()
+    names = ("memory", "archive", "staging", "suggestions")
+    files = [CASES / "dsh-ecolink-pool" / f"{name}.json" for name in names]
+    page.get_by_label("Files to import").set_input_files(files)
+    press(page, "Import")
+    page.get_by_role("link", name="See the memories").click()
+
+    # A whole pool becomes universal, and one click takes one of its facts out again.
+    page.get_by_label("All pools").select_option(label="Running plan")
+    expect(rows(page)).to_have_count(3)
+    run_on_all(page, "Make universal")
+    told(page, "Made 3 memories universal.")
+    press(rows(page).filter(has_text="knee"), "Universal")
+    expect(rows(page).filter(has_text="knee")).to_contain_text("Manual")
+    go_to(page, "Home")
+    expect(page.locator("#chosen")).to_contain_text("weekly_km")
+    expect(page.locator("#chosen")).not_to_contain_text("knee")
+
+    # An edit turns out to be wrong.
+    before = stored(service, "weekly_km")["content"]
+    find(page, "weekly_km")
+    rows(page).get_by_role("link", name="weekly_km").click()
+    edit(page, f"{before} barefoot")
+    page.get_by_role("link", name="Compare and restore").click()
+    expect(page.locator("ins")).to_have_text("barefoot")
+    page.get_by_role("button", name="Restore v").click()
+    told(page, "Restored the text of version")
+    assert stored(service, "weekly_km")["content"] == before
+
+    go_to(page, "Review inbox")
+    press(rows(page).filter(has_text="Now uses Zed"), "Accept")
+    told(page, "Accepted 1 suggestion.")
+    assert stored(service, "editor")["content"] == "Now uses Zed for pair programming"
+    run_on_all(page, "Reject")
+    told(page, "Nothing waits for review")
+
+    add(page, "commute", "Cycles to work along the canal")
+    add(page, "", "cycles to work along the canal.")
+    go_to(page, "Compression")
+    press(page, "Find duplicates")
+    press(page, "Accept")
+    told(page, "Accepted 1 merge.")
+    find(page, "canal")
+    expect(rows(page)).to_have_count(1)
+    go_to(page, "Compression")
+    page.get_by_role("link", name=re.compile(r"^Accepted \d")).click()
+    press(page, "Undo")
+    told(page, "Undid 1 merge.")
+    find(page, "canal")
+    expect(rows(page)).to_have_count(2)
+
+    # Something that should never have been kept, with an earlier text, a snapshot and a backup.
+    private = ["zqxname", "zqxfirst", "zqxsecond", "饕餮"]
+    add(page, "zqxname", "zqxfirst 饕餮")
+    edit(page, "zqxsecond 饕餮")
+    told(page, "Saved.")
+    row = stored(service, "zqxname")
+    clicked = {"ref": row["ref"], "version": row["version"]}
+    service.api.post("/conversations/one/snapshots", json=clicked).raise_for_status()
+    ecolink.run("backup")
+    find(page, "饕餮")
+    run_on_all(page, "Move to the trash")
+    told(page, "Moved 1 memory to the trash.")
+    assert words_in_files(ecolink, private) == private
+
+    go_to(page, "Trash")
+    press(page, "Empty the trash")
+    told(page, "These backups still hold the text")
+    press(page, "Erase for good")
+    told(page, "Erased 1 memory for good.")
+    assert words_in_files(ecolink, private) == []
+    find(page, "饕餮")
+    told(page, "Nothing matches")
+
+
+def test_a_browser_changes_no_byte_that_the_user_did_not(service, page):
+    text = "\n\n# 标题  \r\none\rtwo\r\n</textarea>&amp;\u0085\ufeff\t\nend \r\n"
+    saved = {"name": "exact", "content": text, "requestId": "one"}
+    service.api.post("/artifacts", json=saved).raise_for_status()
+    find(page, "exact")
+    rows(page).get_by_role("link", name="exact").click()
+
+    press(page, "Edit")
+    press(page, "Save")
+    told(page, "There was nothing to change.")
+    edit(page, page.get_by_label("Text", exact=True).input_value().replace("two", "2"))
+    told(page, "Saved.")
+    assert stored(service, "exact")["content"] == text.replace("two", "2")
+
+
+def test_a_stale_form_keeps_the_typed_text(service, page):
+    add(page, "drink", "Tea")
+    theirs = {"version": stored(service, "drink")["version"], "content": "Coffee"}
+    service.api.patch("/entries/drink", json=theirs).raise_for_status()
+
+    edit(page, "Green tea")
+
+    told(page, "Not saved")
+    expect(page.get_by_label("Text", exact=True)).to_have_value("Green tea")
+    assert stored(service, "drink")["content"] == "Coffee"
+
+
+def test_select_all_goes_beyond_the_page(service, page):
+    for number in range(55):
+        service.api.post("/entries", json={"content": f"Fact {number}"}).raise_for_status()
+    go_to(page, "Memories")
+    page.wait_for_load_state()
+    page.locator("input.action-toggle").check()
+    page.get_by_role("link", name="Select all 55").click()
+    page.locator("select[name=action]").select_option(label="Move to another pool")
+    press(page, "Run")
+    page.get_by_label("Or a new pool named").fill("Sorted")
+    press(page, "Move")
+    told(page, "Moved 55 memories.")
+
+
+def test_the_buttons_on_an_entry_and_the_switches_in_the_sidebar(service, page):
+    add(page, "picture", "![a](http://127.0.0.1:9/a.png) <b>plain</b> **bold**")
+    expect(page.locator(".eco-markdown")).to_have_text("!a <b>plain</b> bold")
+    for button, notice in [
+        ("Pin", "Pinned 1 memory."),
+        ("Archive", "This memory is archived."),
+        ("Move to the trash", "This memory is in the trash."),
+        ("Restore", "Restored 1 memory."),
+    ]:
+        press(page, button)
+        told(page, notice)
+
+    press(page, "Dark")
+    press(page, "中文")
+    expect(page.get_by_role("button", name="取消置顶")).to_be_visible()
+    expect(page.locator("html")).to_have_class("dark")
