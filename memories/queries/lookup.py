@@ -24,6 +24,9 @@ _with_ref = _live_with("ref")
 _with_uuid = _live_with("uuid")
 _with_key = _live_with("key")
 _with_name = _live_with("key", "pool_id", "kind")
+_with_text = PreparedEntries(
+    lambda: Entry.objects.filter(versions__digest=Slot("digest"), digest=Slot("digest"))
+)
 
 
 def entry_find(handle: str, *, pool: str = "") -> Entry:
@@ -50,6 +53,12 @@ def _candidates(handle: str) -> Iterator[list[Entry]]:
 
 def entry_named(pool_id: str, kind: str, key: str) -> Entry | None:
     return next(iter(_with_name(key=key, pool_id=pool_id, kind=kind)), None)
+
+
+def nameless_fact(pool_id: str, digest: str) -> Entry | None:
+    # Checked here: as SQL conditions these lure SQLite into walking the whole pool.
+    twins = (twin for twin in _with_text(digest=digest) if twin.pool_id == pool_id)
+    return next((twin for twin in twins if not twin.key and not twin.trashed_at), None)
 
 
 def version_find(entry: Entry, number: int) -> Version:

@@ -1,16 +1,16 @@
 from typing import TypedDict
 
 from django.conf import settings
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Q
 from django.utils import translation
 
 from memories.models import SHARED, Pool
 from memories.prepared import Prepared, Slot
 
-_pools_called = Prepared(
-    lambda: Pool.objects.filter(Q(id=Slot("text")) | Q(name=Slot("text"))).values_list(
-        "id", "merged_into"
-    )
+_COLUMNS = ["id", "name", "merged_into_id"]
+_called = Prepared(
+    lambda: Pool.objects.filter(Q(id=Slot("text")) | Q(name=Slot("text"))).values_list(*_COLUMNS)
 )
 
 
@@ -19,11 +19,16 @@ class PoolRow(TypedDict):
     name: str
 
 
+def pool_with_id(pool_id: str) -> Pool | None:
+    rows = (row for row in _called(text=pool_id) if row[0] == pool_id)
+    return next((Pool.from_db(DEFAULT_DB_ALIAS, _COLUMNS, row) for row in rows), None)
+
+
 def pool_ids_named(id_or_name: str) -> list[str]:
     """The pool with that id, else every pool with that name. Merged pools lead to their heir."""
     if id_or_name == SHARED:
         return [SHARED]
-    heirs = {own: heir or own for own, heir in _pools_called(text=id_or_name)}
+    heirs = {own: heir or own for own, _name, heir in _called(text=id_or_name)}
     if id_or_name in heirs:
         return [heirs[id_or_name]]
     if not heirs and _names_shared_pool(id_or_name):

@@ -12,7 +12,7 @@ from memories.text import PREVIEW_CHARS
 # How much of a summary comes before its match.
 _LEAD = 20
 _REACH = PREVIEW_CHARS - _LEAD
-_MAX_PLACES = 50
+_MAX_PLACES = 20
 
 
 class Excerpt(NamedTuple):
@@ -24,7 +24,8 @@ def excerpt(query: Query, text: str) -> Excerpt:
     """The place of the match, and a summary around it. A match in the name alone is at 0."""
     offset = next(_places(query.text, text), None)
     if offset is None:
-        offset = _stored_offset(text, _best_place(query, fold(text)))
+        folded = fold(text)
+        offset = _stored_offset(text, folded, _best_place(query, folded))
     lead = min(_LEAD, max(0, PREVIEW_CHARS - len(query.text)))
     start = max(0, min(offset - lead, len(text) - PREVIEW_CHARS))
     return Excerpt(offset, text[start : start + PREVIEW_CHARS])
@@ -71,8 +72,11 @@ def _places(needle: str, text: str) -> Iterator[int]:
         at = text.find(needle, at + 1)
 
 
-def _stored_offset(text: str, folded_offset: int) -> int:
+def _stored_offset(text: str, folded: str, folded_offset: int) -> int:
     """Folding changes lengths: "ß" becomes "ss", and an accent may go."""
+    there = fold(text[folded_offset : folded_offset + _REACH])
+    if there and folded.startswith(there, folded_offset):
+        return folded_offset
     start, end = 0, len(text)
     while end - start > 1:
         middle = (start + end) // 2

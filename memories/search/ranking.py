@@ -1,7 +1,8 @@
 """Which entries a query finds, and in what order."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterable
+from itertools import chain, takewhile
 
 from memories.search import literal, terms
 from memories.search.backends import Terms
@@ -11,49 +12,61 @@ from memories.search.query import Query
 from memories.search.scoring import Evidence, best_first, hints_of
 from memories.selections import Members
 
-# Partial matches fill the list to this length. Beyond it they must rival the best.
+# Partial matches fill a list to this length. Beyond it they must score this share of the best.
 _PAGE = 10
 _RIVAL = 0.6
-_MAX_FRAGMENTS = 4
 # Memories written one after another tend to share a topic, which only one of them may name.
 _NEIGHBOUR = 0.3
+# A text of 4 KB or more may hold all the words of a question without answering it.
+_LONG_SIZE = 13
+_MAX_FRAGMENTS = 4
 _ALL_CHINESE = re.compile(r"[\u4e00-\u9fff\s]+")
 
 
 def search(query: Query, members: Members) -> list[int]:
-    """Entry ids, best first. The order depends only on the query and on what the entries say."""
+    """Entry ids, best first. The order does not depend on how far the index has come."""
     lookup = Lookup(members)
-    found = _whole_matches(query, lookup)
-    if len(found) >= _PAGE or (found and query.is_one_keyword):
-        return found
+    whole, scattered = _whole_matches(query, lookup)
+    if len(whole) >= _PAGE or (whole and query.is_one_keyword):
+        return _unique(whole, scattered)
 
     evidence = Evidence(lookup, query.words, hints_of(query))
     partial = _partial_matches(query, evidence)
-    if not found and _may_lie_inside_words(query, evidence, has_partial=bool(partial)):
-        found = literal.scan(query.text, members)
-    if not found:
+    if not whole and _may_lie_inside_words(query, evidence, has_matches=bool(partial or scattered)):
+        whole = literal.scan(query.text, members)
+    if query.is_one_keyword and not query.has_characters:
         # Part of an identifier or a path is another identifier or path.
-        return [] if query.is_one_keyword and not query.has_characters else partial
-    return list(dict.fromkeys(found + partial))[: max(_PAGE, len(found))]
+        return _unique(whole, scattered)
+    if whole:
+        partial = _unique(whole, partial)[:_PAGE]
+    return _unique(whole, partial, scattered)
 
 
-def _whole_matches(query: Query, lookup: Lookup) -> list[int]:
-    """The name itself; names, then texts, that hold the query as typed, then all its words."""
-    rows = lookup.rows([[terms.whole_name(query.text)], *_in_names_then_texts(query.typed)])
+def _unique(*lists: Iterable[int]) -> list[int]:
+    return list(dict.fromkeys(chain(*lists)))
+
+
+def _whole_matches(query: Query, lookup: Lookup) -> tuple[list[int], list[int]]:
+    """Entries with the query as typed or all its words, names first.
+
+    Apart from those: long texts over which the words of a question are merely scattered.
+    """
     # The words of one Chinese keyword are only what is left when function words are cut from it.
-    if query.words.keys() != query.typed and not (query.is_one_keyword and query.has_characters):
-        named, holding = lookup.rows(_in_names_then_texts(query.words)) if query.words else ([], [])
-        rows = [*rows[:2], named, *rows[2:], holding]
-    ordered = (row >> SIZE_BITS for tier in rows for row in _shortest_then_newest(tier))
-    return list(dict.fromkeys(ordered))
-
-
-def _in_names_then_texts(wanted: Terms) -> list[Terms]:
-    return [[terms.in_name(term) for term in wanted], wanted] if wanted else []
+    words = () if query.is_one_keyword and query.has_characters else query.words.keys()
+    forms: list[Terms] = [form for form in (query.typed, words) if form]
+    if words == query.typed:
+        del forms[1:]
+    in_names = [[terms.in_name(term) for term in form] for form in forms]
+    tiers = lookup.rows([[terms.whole_name(query.text)], *in_names, *forms])
+    scattered = []
+    if query.is_sentence and len(forms) > 1:
+        scattered = [row for row in tiers[-1] if row & SIZE_MASK >= _LONG_SIZE]
+        tiers[-1] = [row for row in tiers[-1] if row & SIZE_MASK < _LONG_SIZE]
+    return _unique(*map(_shortest_then_newest, tiers)), _shortest_then_newest(scattered)
 
 
 def _shortest_then_newest(rows: list[int]) -> list[int]:
-    return sorted(sorted(rows, reverse=True), key=SIZE_MASK.__and__)
+    return [row >> SIZE_BITS for row in sorted(sorted(rows, reverse=True), key=SIZE_MASK.__and__)]
 
 
 def _partial_matches(query: Query, evidence: Evidence) -> list[int]:
@@ -68,11 +81,11 @@ def _partial_matches(query: Query, evidence: Evidence) -> list[int]:
     return ordered[:_PAGE] + list(takewhile(lambda pk: scores[pk] >= least, ordered[_PAGE:]))
 
 
-def _may_lie_inside_words(query: Query, evidence: Evidence, *, has_partial: bool) -> bool:
+def _may_lie_inside_words(query: Query, evidence: Evidence, *, has_matches: bool) -> bool:
     """The index holds whole words, so only a scan finds "gres" in "postgresql"."""
     if _ALL_CHINESE.fullmatch(query.text):
         return False
-    if not has_partial:
+    if not has_matches or (query.is_one_keyword and not query.has_characters):
         return True
     ends = [unit for unit in (query.units[0], query.units[-1]) if not unit.is_character]
     is_short = len(query.text.split()) <= _MAX_FRAGMENTS

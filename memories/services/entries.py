@@ -20,7 +20,8 @@ from memories.models import (
     Version,
 )
 from memories.models.entries import new_version_code
-from memories.queries.lookup import entry_find, entry_named, version_find
+from memories.queries.lookup import entry_find, entry_named, nameless_fact, version_find
+from memories.queries.pools import pool_with_id
 from memories.services.pools import pool_ensure
 from memories.text import check_content, clean_name, digest_of, required_name
 from memories.transactions import writing, writing_records
@@ -65,6 +66,8 @@ def entry_add(entry: Entry, content: str, by: Provenance) -> Entry:
     entry.show(first)
     entry.changed_at = first.timestamp
     entry.save(force_insert=True)
+    # Every reply names the pool, and this is quicker than leaving it to the ORM.
+    entry.pool = pool_with_id(entry.pool_id) or entry.pool
     first.entry = entry
     first.save(force_insert=True)
     changes.record(Change.Topic.ENTRY, Change.Action.ADDED, entry.ref)
@@ -165,17 +168,10 @@ def fact_write(
     if key:
         existing = entry_named(pool_id, Kind.FACT, key)
     else:
-        digest = digest_of(check_content(content))
-        twins = Entry.objects.filter(versions__digest=digest, digest=digest)
-        existing = next((twin for twin in twins if _is_nameless_fact_of(twin, pool_id)), None)
+        existing = nameless_fact(pool_id, digest_of(check_content(content)))
     if existing:
         return entry_revise(existing, by, content=content), False
     return entry_add(Entry(pool_id=pool_id, key=key, importance=importance), content, by), True
-
-
-def _is_nameless_fact_of(entry: Entry, pool_id: str) -> bool:
-    # Checked here: as SQL conditions they lure SQLite into walking the whole pool.
-    return entry.pool_id == pool_id and not entry.key and not entry.trashed_at
 
 
 @writing_records()
