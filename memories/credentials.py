@@ -1,13 +1,14 @@
 """Telling a secret from a fact about secrets, such as "Keeps passwords in Bitwarden"."""
 
 import re
+import unicodedata
 
 _SHAPES = re.compile(
     r"""
     -----BEGIN[ A-Z]{0,30}PRIVATE[ ]KEY
     | (?<![\w-])(?:
         [sr]k[-_](?=[\w-]{0,200}\d)(?:[a-z0-9]{1,10}[-_]){0,3}[A-Za-z0-9]{16}  # DeepSeek, Stripe
-      | sk-(?:proj|ant|svcacct)-[\w-]{20}
+      | sk-(?:proj|ant|svcacct)-[\w-]{20} | sk-[A-Za-z0-9]{20}
       | gh[pousr]_[A-Za-z0-9]{20} | github_pat_\w{20} | glpat-[\w-]{20}
       | (?:hf|npm|gsk)_[A-Za-z0-9]{30} | pypi-AgE[\w-]{20} | xox[a-z]-[\w-]{10}
       | (?:AKIA|ASIA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12} | AKID[A-Za-z0-9]{13} | AIza[\w-]{30}
@@ -25,8 +26,8 @@ _LABEL = re.compile(
       (?P<password>(?<![a-z])(?:pass(?:word|wd|phrase|code)|pwd|(?<=_)pass)(?![a-z])
         | 密码(?![学本箱锁]|管理) | 密碼 | 口令)
     | (?P<pin>(?<![a-z])(?:pin(?:[ _]?code|[ ]?码)?|cvv)(?![a-z]) | 验证码)
-    | (?<![a-z])(?:(?:api|access|secret|private|license|app)[ _-]?(?:key|secret)|secret|token)
-        (?![a-z])
+    | (?<![a-z])(?:(?:api|access|secret|private|license|app)[ _-]?(?:key|secret)
+        |secret(?![ _](?!access|token)[a-z])|token)(?![a-z])
     | [密秘私]钥 | 令牌
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -45,7 +46,8 @@ _WORD = re.compile(r"[!#-&(-+\--:<-_a-~]{1,200}")
 _VALUE = re.compile(
     rf"""[\s*]{{0,4}}(?:["'`“‘「](?P<quoted>[^"'`”’」\n]{{1,200}})|(?P<bare>{_WORD.pattern}))"""
 )
-_REST_OF_CLAUSE = re.compile(r"[^\n,;.，。；]{0,80}")
+_CLAUSE_END = re.compile(r"[\n,;.。]| (?:and|but) ")
+_VALUE_FIRST = re.compile(r"(?<!\S)(\S{4,200}+) (?:as|is) (?:\w{1,20} ){1,2}password\b(?! ?\w)")
 # Where a secret is kept, or what kind it is, rather than the secret.
 _REFERENCE = re.compile(
     r"\$\{?[A-Z_]+\}?|[<{%~(\[].*|\.{0,2}/\w+/.*|\.env.*|\*+|[A-Z]+(?:_[A-Z]+)+"
@@ -53,6 +55,7 @@ _REFERENCE = re.compile(
     r"|(?i:1password|bitwarden|keepass\w*|lastpass|argon2\w*|[bs]crypt|pbkdf2\S*"
     r"|(?:sha|aes|rsa|hs|rs|base|md|sm)-?\d{1,4}|ed25519|oauth2?)"
 )
+_DATE = re.compile(r"\d+[-./]\d+[-./]\d+")
 _AMOUNT = re.compile(r"[\d._-]{1,12}[kKmM]?(?:/\w+)?")
 # Words that describe a password, or start a sentence about one.
 _PROSE = re.compile(
@@ -64,16 +67,18 @@ _PROSE = re.compile(
 # A key such as `password_manager` or `token_limit` names something else.
 _ABOUT = re.compile(
     r"manag|polic|rule|habit|hash|length|limit|max|budget|count|usage|stor|rotat|expir|reset"
-    r"|type|format|librar|tool|pref|provider|model|gpio",
+    r"|type|format|librar|tool|pref|provider|model|gpio|hint",
     re.IGNORECASE,
 )
 
 
 def looks_like_credential(key: str | None, content: str) -> bool:
-    key = key or ""
+    key, content = key or "", unicodedata.normalize("NFKC", content)
     if _SHAPES.search(key) or _SHAPES.search(content):
         return True
     if (label := _LABEL.search(key)) and not _ABOUT.search(key) and _holds_value(label, content):
+        return True
+    if any(_is_password_like(word) for word in _VALUE_FIRST.findall(content)):
         return True
     return any(_value_follows(label, content) for label in _LABEL.finditer(content))
 
@@ -107,7 +112,7 @@ def _is_stated(label: re.Match[str], text: str, position: int) -> bool:
         return _is_unmistakable(label, value)
     if found["quoted"] or re.search(r"[\d!@#$%^&*+=?]", value):
         return True
-    clause = _REST_OF_CLAUSE.findall(text, found.start("bare"), found.end() + 80)[0]
+    clause = _CLAUSE_END.split(text[found.start("bare") : found.end() + 80])[0]
     return clause.isascii() and not any(map(_PROSE.fullmatch, clause.split()))
 
 
@@ -118,8 +123,14 @@ def _is_unmistakable(label: re.Match[str], value: str) -> bool:
     if label["pin"]:
         # Not the "pin" of "pin 2024 releases".
         return label[0] != "pin" and value.isdigit() and len(value) >= 4
-    has_digit = any(character.isdigit() for character in value)
     if label["password"]:
-        return has_digit and len(value) >= 6 and not re.fullmatch(r"\d+[-./]\d+[-./]\d+", value)
+        return _is_password_like(value)
     # "token" also counts a model's words, so a plain number or word is no key.
-    return len(value) >= (8 if has_digit else 24) and not _AMOUNT.fullmatch(value)
+    return (_is_password_like(value) or len(value) >= 24) and not _AMOUNT.fullmatch(value)
+
+
+def _is_password_like(word: str) -> bool:
+    has_digit = any(character.isdigit() for character in word)
+    return (
+        has_digit and len(word) >= 6 and not (_DATE.fullmatch(word) or _REFERENCE.fullmatch(word))
+    )

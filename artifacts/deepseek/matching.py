@@ -31,6 +31,7 @@ _MARKUP = re.compile(
     | (?P<entity>&\#?\w{{1,32}};(?<!&lt;)|&lt;(?!/?dsmemory))
     | !\[[^\[\]\n]*+\]\((?:[^()\n]|\([^()\n]*+\))*+\)  # an image
     | \]\((?:[^()\n]|\([^()\n]*+\))*+\)  # a link's address
+    | \]\[(?!citation:|reference:)[^\[\]\n]*+\] | ^\[[^\[\]\n]++\]:[ ].*  # the same, by label
     | </?(?:br|sub|sup|kbd|b|i|u)[ ]?/?> | {WRAPPER.pattern}
     | (?P<autolink><https?://[^\s<>]++>)
     | [*_~|\\\[\]]

@@ -42,6 +42,7 @@ def shows(page_text, source):
         ("So x1x_1x1.", "So $x_1$."),
         ("So $x^2$ and\n$$y$$", "So \\(x^2\\) and\n\\[y\\]"),
         ("Run `a*b`:\n````\nls\n````", "Run ``a*b``:\n~~~sh\nls\n~~~"),
+        ("see docs, a[i][j]", "see [docs][1], a[i][j]\n\n[1]: https://a.example"),
         ("Costs $5 or $6", "Costs **$5** or $6"),
         ("Noted.", f"Noted.\n<dsmemory>{TAG}</dsmemory>"),
         ("Noted. Likes green tea", f"Noted.\n{TAG}"),
