@@ -8,7 +8,8 @@ import json
 from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from memories.errors import Invalid

@@ -14,7 +14,7 @@ from memories.wording import describe_row, describe_span
 
 
 def catalog(found: Result, words: str) -> str:
-    # DSH shows a result folded to its first line, so that line is the outcome.
+    # DSH folds a result to its first words, so the outcome comes first.
     lines = [describe_span(cast("Catalog", found)), *map(describe_row, found["items"])]
     if found["items"]:
         lines += ["", _("These are summaries. For a whole text: /ecolink-read NAME")]

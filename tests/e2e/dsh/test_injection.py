@@ -115,6 +115,21 @@ def test_a_subagent_gets_no_opening(host, pool):
     eventually(lambda: host.turns(child.session))
 
 
+def test_a_forked_subagent_inherits_the_opening_and_gets_no_second_one(host, pool):
+    pool.fact("Inherited by the subagent", universal=True)
+    session = host.new_session()
+    opening, earlier = host.prompt(session).memories, len(host.model.requests)
+    pool.fact("Universal since the parent began", universal=True)
+    host.model.script.append(Call("subagent_fork", {"description": "Count", "prompt": "Count"}))
+    host.prompt(session)
+    children = eventually(
+        lambda: [r for r in host.model.requests[earlier:] if r.session != session]
+    )
+
+    assert children[0].memories == opening
+    eventually(lambda: host.turns(children[0].session))
+
+
 def test_a_cancelled_step_admits_nothing_and_keeps_the_frozen_opening(host, pool):
     universal = pool.fact("Frozen with the first attempt", universal=True)
     session = host.new_session()

@@ -1,5 +1,8 @@
 """The `adapter:` settings and the installer, in a real host."""
 
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 import pytest
 
 from memories.tags import INSTRUCTION
@@ -121,3 +124,30 @@ def test_the_original_adapter_is_disabled_until_uninstalling(ecolink, model):
     assert "ecolink_memory" not in uninstalled.tools
     assert "The original is here." in uninstalled.system
     assert patch.read_text("utf-8") == own
+
+
+class Recorder(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.tokens.add(self.headers["authorization"].removeprefix("Bearer").strip())
+        self.send_error(503)
+
+    def log_message(self, *_arguments):
+        pass
+
+
+def test_a_service_elsewhere_gets_its_own_token_and_never_the_local_one(installed):
+    dsh, _pool = installed
+    try:
+        # On this machine, but not one of the addresses that the plugin takes for its own.
+        elsewhere = ThreadingHTTPServer(("127.0.0.2", 0), Recorder)
+    except OSError:
+        pytest.skip("This system has only one loopback address")
+    with elsewhere:
+        elsewhere.tokens, url = set(), f"http://127.0.0.2:{elsewhere.server_port}"
+        threading.Thread(target=elsewhere.serve_forever, daemon=True).start()
+        dsh.headless("Hello", serviceUrl=url, serviceAutoStart=True)
+        dsh.headless("Hello", serviceUrl=url, serviceToken="made-for-it")
+        elsewhere.shutdown()
+
+    assert elsewhere.tokens == {"", "made-for-it"}
+    assert "opening" not in parts_of(dsh.model.requests[-1])
