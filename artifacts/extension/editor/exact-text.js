@@ -20,8 +20,10 @@ export class ExactText {
     while (head + tail < shorter && before.at(-1 - tail) === shown.at(-1 - tail)) tail += 1;
 
     const removed = lineEndsOf(before.slice(head, before.length - tail));
-    const added = lineEndsOf(shown.slice(head, shown.length - tail));
     const first = lineEndsOf(before.slice(0, head)).length;
+    // A new line ends as the one above it does.
+    const added = lineEndsOf(shown.slice(head, shown.length - tail));
+    added.fill(this.lineEnds[first - 1] ?? "\n");
     this.lineEnds =
       shown === this.shownAtFirst
         ? lineEndsOf(this.source)

@@ -1,5 +1,6 @@
 """Chromium with the unmodified extension, used as a person uses it."""
 
+import json
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -91,13 +92,11 @@ class Browser:
         approval.close()
 
     def chat(self, chat=None, *, real_timers=False, **switches):
-        """Open a chat, or the site's front page. `switches` are those of site/."""
+        """Open a chat, or the site's front page. Switches: `usesFetch`, `dropsTags`."""
         page = self.context.new_page()
-        if not real_timers:
-            page.add_init_script(f"if (location.origin === '{ORIGIN}') {_SLOW_TIMERS}")
-        for name in ("usesFetch", "dropsTags"):
-            value = "on" if switches.get(name) else ""
-            page.add_init_script(f"localStorage.{name} = '{value}'")
+        habits = f"Object.assign(window, {json.dumps(switches)});"
+        timers = "" if real_timers else _SLOW_TIMERS
+        page.add_init_script(f"if (location.origin === '{ORIGIN}') {{ {habits} {timers} }}")
         page.goto(chat.url if chat else ORIGIN)
         return ChatTab(self, page).loaded()
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.web.browser import Editor
-from tests.e2e.web.stand_in import Reply
+from tests.e2e.web.stand_in import Reply, tag
 
 PLAN = (
     "## 番茄 plan\r\n\r\nWater **twice** a day.[reference:0]  \r\n\r\n"
@@ -36,7 +36,7 @@ def test_editing_leaves_the_other_line_ends_as_they_were(web, site):
     editor.content.press("ArrowLeft")
     editor.content.press("Backspace")
 
-    assert editor.save_as("Lines") == "0one\r\ntwo\r\r\nthree\nfour5"
+    assert editor.save_as("Lines") == "0one\r\ntwo\r\rthree\nfour5"
 
 
 def test_an_old_answer_in_a_recycled_row_of_a_cached_chat_comes_from_history(web, site):
@@ -102,9 +102,9 @@ def test_a_regenerated_answer_is_saved_and_the_other_branch_can_be_picked(web):
 
 def test_an_answer_that_ends_in_another_chat_stays_with_its_own(web, site):
     gate, other, tab = threading.Event(), site.chat("Another chat's answer"), web.chat()
-    tag = '<DSM:memory_write key="crop" importance="called">Grows beans</DSM:memory_write>'
+    answer = f"A long answer about beans.\n\n{tag('crop', 'Grows beans')}"
     with tab.exchange():
-        tab.start("Go", Reply(f"A long answer about beans.\n\n{tag}", gate=gate))
+        tab.start("Go", Reply(answer, gate=gate))
         expect(tab.answers).to_contain_text("A long")
         own_url = tab.page.url
         tab.page.evaluate("url => site.open(url)", other.url)
@@ -114,7 +114,7 @@ def test_an_answer_that_ends_in_another_chat_stays_with_its_own(web, site):
     own_pool = web.service.api.get(f"chats/{own_url.rpartition('/')[2]}/pool").json()
     assert web.entries(key="crop")[0]["poolId"] == own_pool["id"]
     tab.page.evaluate("url => site.open(url)", own_url)
-    assert tab.editor().save_as("Own") == f"A long answer about beans.\n\n{tag}"
+    assert tab.editor().save_as("Own") == answer
 
 
 def test_a_failed_read_can_be_retried(web, site):

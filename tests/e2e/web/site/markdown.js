@@ -9,7 +9,7 @@ export function node(name, className, ...children) {
 export function markdown(source) {
   return source
     .replace(/\r\n?/g, "\n")
-    .split(/(^```.*\n[^]*?\n```$)/m)
+    .split(/(^```.*\n[\s\S]*?\n```$)/m)
     .flatMap((part, index) => (index % 2 ? codeBlock(part) : part.split(/\n\n+/).flatMap(block)));
 }
 
@@ -21,7 +21,7 @@ function codeBlock(source) {
 
 function block(source) {
   const text = source.trim();
-  const dropsTags = localStorage.dropsTags && text.startsWith("<DSM:");
+  const dropsTags = window.dropsTags && text.startsWith("<DSM:");
   if (!text || dropsTags) return [];
   if (text.startsWith("## ")) return node("h2", "", ...inline(text.slice(3)));
   if (!text.startsWith("- ")) return node("p", "ds-markdown-paragraph", ...inline(text));

@@ -8,7 +8,7 @@ const headers = {
 
 /** `onText` gets the whole response so far. Resolves with how the request ended. */
 export function request(path, data, onText, signal) {
-  const send = localStorage.usesFetch ? byFetch : byXhr;
+  const send = window.usesFetch ? byFetch : byXhr;
   const body = data && JSON.stringify(data);
   return send(data ? "POST" : "GET", `/api/v0/chat/${path}`, body, onText, signal);
 }

@@ -1,0 +1,100 @@
+"""Memory tags: harvesting them, and the chips that stand in their place."""
+
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.web.stand_in import ORIGIN, Reply, tag
+
+LAST_WEEK = time.time() - 7 * 86400
+
+
+@pytest.mark.parametrize("drops_tags", [False, True], ids=["drawn", "not drawn"])
+def test_a_tag_is_remembered_shown_as_a_chip_and_can_be_undone(web, drops_tags):
+    tab = web.chat(dropsTags=drops_tags)
+
+    tab.send("I brew tea", f"Noted.\n\n{tag('drink', 'Brews **green** tea')}")
+
+    assert web.text_of("drink") == "Brews **green** tea"
+    expect(tab.chips).to_contain_text("Remembered")
+    expect(tab.answers).to_have_text("Noted.")
+    tab.chips.get_by_role("button", name="Undo").click()
+    expect(tab.chips).to_contain_text("Not remembered")
+    assert web.text_of("drink") is None
+
+
+def test_a_tag_in_code_or_in_thinking_is_left_alone(web):
+    quoted = tag("quoted", "Only an illustration")
+    tab = web.chat()
+
+    answer = f"Write `{quoted}` or\n\n```\n{quoted}\n```\n\n{tag('real', 'Keeps bees')}"
+    tab.send("How?", Reply(answer, thinking=tag("thought", "Only a thought")))
+
+    expect(tab.chips).to_have_count(1)
+    expect(tab.answers).not_to_contain_text("Keeps bees")
+    expect(tab.answers.locator("code, pre")).to_have_text([quoted, quoted])
+    assert [row["key"] for row in web.entries()] == ["real"]
+
+
+def test_a_write_to_a_universal_fact_waits_for_review_behind_a_link(web):
+    web.add_fact("Lives in Suzhou", "city", universal=True)
+    tab = web.chat()
+    tab.send("I moved", f"Good luck.\n\n{tag('city', 'Lives in Xiamen', 'always')}")
+    expect(tab.chips).to_contain_text("Waiting for review")
+
+    with web.context.expect_page() as opened:
+        tab.chips.get_by_role("button", name="Review").click()
+
+    expect(opened.value.locator("body")).to_contain_text("Xiamen")
+    assert web.text_of("city") == "Lives in Suzhou"
+
+
+def test_an_old_chat_adds_its_facts_but_undoes_no_later_one(web, site):
+    web.add_fact("Works as a vet", "job")
+    tags = tag("job", "Studies biology", "always") + tag("pet", "Has a tortoise")
+
+    tab = web.chat(site.chat(f"I see.\n\n{tags}", at=LAST_WEEK))
+
+    expect(tab.chips.locator("b")).to_have_text(["Not remembered", "Remembered"])
+    assert (web.text_of("job"), web.text_of("pet")) == ("Works as a vet", "Has a tortoise")
+
+
+def test_chips_follow_their_answer_through_a_cached_chat_and_recycled_rows(web, site):
+    chat = site.chat(f"First.\n\n{tag('bike', 'Cycles to work')}", "Second", "Third", "Fourth")
+    tab = web.chat(chat)
+    web.until(lambda: web.text_of("bike"))
+    tab.reload()
+
+    tab.page.evaluate("site.scrollUp(2)")
+    expect(tab.rows.nth(1).locator(".ecolink-chip")).to_contain_text("Remembered")
+    expect(tab.answers.first).to_have_text("First.")
+    tab.page.evaluate("site.scrollUp(-2)")
+
+    expect(tab.chips).to_have_count(0)
+    expect(tab.answers).to_have_text(["Second", "Third", "Fourth"])
+    assert len(site.requests) == 2
+
+
+def test_a_stream_in_an_unknown_format_is_named_and_its_tags_are_read_from_the_page(web):
+    web.add_fact("Plays the erhu", "music")
+    tags = tag("music", "Plays drums", "always") + tag("sport", "Swims")
+    tab = web.chat()
+
+    tab.send("Hello", Reply(f"Hello.\n\n{tags}", in_unknown_format=True))
+
+    expect(tab.notice).to_contain_text("does not know this answer's format")
+    assert web.until(lambda: web.text_of("sport")) == "Swims"
+    assert web.text_of("music") == "Plays the erhu"
+
+
+def test_a_shared_page_gives_nothing(web, site):
+    shared = site.chat(tag("stranger", "Someone else's fact"))
+    tab = web.chat()
+    tab.page.evaluate("url => site.open(url)", f"{ORIGIN}/share/{shared.id}")
+    expect(tab.answers).to_contain_text("Someone else's fact")
+
+    tab.page.evaluate("url => site.open(url)", site.chat(tag("own", "The user's fact")).url)
+
+    web.until(lambda: web.text_of("own"))
+    assert web.text_of("stranger") is None

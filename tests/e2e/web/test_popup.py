@@ -1,0 +1,91 @@
+"""The popup and the context menu."""
+
+from playwright.sync_api import expect
+
+from tests.e2e.web.stand_in import tag
+
+_CHOOSE_MENU_ITEM = """async () => {
+  const [tab] = await chrome.tabs.query({ url: "https://chat.deepseek.com/*" });
+  chrome.contextMenus.onClicked.dispatch({ selectionText: "flattened", frameId: 0 }, tab);
+}"""
+
+
+def test_it_lists_searches_and_inserts_a_whole_entry(web, site):
+    long_text = "<b>Soup</b> recipe\n" + "Stir. " * 1500
+    web.add_fact(long_text, "soup")
+    web.add_fact("Likes tea", "drink")
+    tab = web.chat(site.chat("Hello"))
+    tab.composer.fill("Use this: ")
+    popup = web.popup(over=tab)
+    expect(popup.locator("#entries b")).to_have_text(["drink", "soup"])
+
+    popup.get_by_role("searchbox").fill("recipe")
+    expect(popup.locator("#entries .preview")).to_contain_text(["<b>Soup</b> recipe"])
+    expect(popup.locator("#entries li")).to_have_count(1)
+    popup.get_by_role("button", name="Insert").click()
+
+    expect(popup.get_by_role("button", name="Inserted")).to_be_visible()
+    expect(tab.composer).to_have_value(f"Use this: {long_text}")
+
+
+def test_it_says_when_the_text_did_not_reach_the_composer(web):
+    web.add_fact("Likes tea")
+    tab = web.chat()
+    tab.composer.evaluate("box => box.remove()")
+    popup = web.popup(over=tab)
+
+    popup.get_by_role("button", name="Insert").click()
+
+    expect(popup.get_by_role("alert")).to_contain_text("did not reach")
+
+
+def test_it_puts_this_chat_in_a_named_pool(web, site):
+    tab = web.chat(site.chat("Hello"))
+    popup = web.popup(over=tab)
+
+    popup.get_by_label("This chat's pool").fill("阳台 garden")
+    popup.get_by_role("button", name="Set").click()
+
+    expect(popup.get_by_role("button", name="Done")).to_be_visible()
+    tab.send("Beans", tag("crop", "Grows beans"))
+    assert web.entries(key="crop")[0]["pool"] == "阳台 garden"
+
+
+def test_recall_and_harvest_each_have_a_switch(web):
+    web.add_fact("Is called Mei", "user_name", universal=True)
+    popup = web.popup()
+
+    popup.locator("#recall").uncheck()
+    web.until(lambda: web.stored("recall") is False)
+    without_recall = web.chat().send("Hello", tag("kept", "A kept fact"))
+    popup.locator("#recall").check()
+    popup.locator("#harvest").uncheck()
+    web.until(lambda: web.stored("harvest") is False)
+    without_harvest = web.chat().send("Hello", tag("unkept", "An unkept fact"))
+
+    assert ("Mei" in without_recall, "memory_write" in without_recall) == (False, True)
+    assert ("Mei" in without_harvest, "memory_write" in without_harvest) == (True, False)
+    assert (web.text_of("kept"), web.text_of("unkept")) == ("A kept fact", None)
+
+
+def test_not_in_this_chat_leaves_other_chats_alone(web, site):
+    web.add_fact("The database backup runs every Sunday")
+    question, private = "When does the database backup run?", web.chat(site.chat("Hello"))
+    web.popup(over=private).locator("#paused").check()
+    web.until(lambda: web.stored("pausedChats"))
+
+    assert private.send(question, tag("secret", "A private fact"), delivered=False) == question
+    assert "Sunday" in web.chat().send(question, tag("open", "An open fact"))
+
+    assert (web.text_of("secret"), web.text_of("open")) == (None, "An open fact")
+
+
+def test_the_context_menu_saves_a_selection_with_its_line_breaks(web, site):
+    tab = web.chat(site.chat("- Sow in May\n- Pick in July"))
+    tab.answers.select_text()
+
+    # Playwright cannot open the browser's own menu.
+    web.context.service_workers[0].evaluate(_CHOOSE_MENU_ITEM)
+
+    expect(tab.notice).to_have_text("Saved to Ecolink.")
+    assert web.entries()[0]["preview"].split("\n")[:2] == ["Sow in May", "Pick in July"]

@@ -1,0 +1,127 @@
+"""What is added to a message, and that the message always goes out."""
+
+import signal
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.web.stand_in import Reply
+
+BACKUPS = "The database backup runs every Sunday"
+QUESTION = "When does the database backup run?"
+transports = pytest.mark.parametrize("uses_fetch", [False, True], ids=["xhr", "fetch"])
+
+
+@contextmanager
+def frozen(service):
+    service.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        service.process.send_signal(signal.SIGCONT)
+
+
+@transports
+def test_each_fact_is_sent_once_on_a_branch_and_the_user_sees_it(web, uses_fetch):
+    web.add_fact("Is called Mei", "user_name", universal=True)
+    web.add_fact(BACKUPS, "backup")
+    tab = web.chat(usesFetch=uses_fetch)
+
+    first, second, third = (tab.send(text) for text in ("Hello", QUESTION, f"Again: {QUESTION}"))
+
+    assert "Is called Mei" in first
+    assert BACKUPS not in first
+    assert first.endswith("\n\nHello")
+    assert BACKUPS in second
+    assert "Is called Mei" not in second
+    assert third == f"Again: {QUESTION}"
+    expect(tab.added.locator("summary")).to_have_text(["Memories added by Ecolink: 1"] * 2)
+    tab.added.last.locator("summary").click()
+    expect(tab.added.get_by_text(BACKUPS)).to_be_visible()
+
+
+def test_the_block_is_hidden_in_the_bubble_and_not_doubled_by_an_edit(web, site):
+    web.add_fact(BACKUPS, "backup")
+    tab = web.chat()
+    tab.send(QUESTION)
+
+    tab.reload()
+
+    expect(tab.bubbles).to_have_text(QUESTION)
+    expect(tab.added).to_contain_text(BACKUPS)
+    box = tab.edit_last()
+    expect(box).to_have_value(QUESTION)
+    with tab.exchange():
+        box.press("Enter")
+    assert site.requests[-1].endpoint == "edit_message"
+    assert site.prompts[-1].count(BACKUPS) == 1
+
+
+def test_a_message_that_failed_does_not_use_its_facts_up(web):
+    web.add_fact(BACKUPS, "backup")
+    tab = web.chat()
+    tab.send("Hello")
+
+    assert BACKUPS in tab.send(QUESTION, Reply(busy=True))
+    assert BACKUPS in tab.send(QUESTION)
+
+
+def test_a_regenerated_answer_keeps_what_its_branch_was_sent(web):
+    web.add_fact(BACKUPS, "backup")
+    tab = web.chat()
+    tab.send(QUESTION)
+
+    tab.press("Regenerate", "On Sundays.")
+
+    assert tab.send(QUESTION) == QUESTION
+
+
+def test_a_pools_name_narrows_recall(web):
+    web.add_fact(BACKUPS, "backup", pool="shop")
+    web.add_fact("The database backup runs nightly", "nightly", pool="blog")
+    tab = web.chat()
+
+    sent = tab.send(f"#shop {QUESTION}")
+
+    assert BACKUPS in sent
+    assert "nightly" not in sent
+    expect(tab.added.locator("summary")).to_contain_text("#shop")
+
+
+@transports
+def test_when_ecolink_hangs_the_message_goes_out_unchanged_once(web, site, uses_fetch):
+    web.add_fact(BACKUPS, "backup")
+    tab = web.chat(real_timers=True, usesFetch=uses_fetch)
+
+    with tab.exchange(), frozen(web.service):
+        tab.start(QUESTION, "On Sundays.")
+        expect(tab.answers).to_have_text("On Sundays.")
+
+    assert web.calls_to("/recall")[0].response().ok
+    assert site.prompts == [QUESTION]
+    expect(tab.added).to_have_count(0)
+    assert web.calls_to("/sent") == []
+
+
+@transports
+def test_a_message_that_is_stopped_during_recall_is_never_sent(web, site, uses_fetch):
+    tab = web.chat(usesFetch=uses_fetch)
+    with frozen(web.service):
+        tab.start("Oops")
+        web.until(lambda: web.calls_to("/recall"))
+        tab.page.evaluate("site.stop()")
+    assert web.until(lambda: tab.endings) == ["abort"]
+
+    web.chat().send("Better")
+
+    assert [prompt.rpartition("\n")[2] for prompt in site.prompts] == ["Better"]
+
+
+def test_the_user_is_told_when_the_original_extension_is_still_active(web):
+    tab = web.chat()
+
+    tab.send("[dsh-ecolink 记忆]\n- old\n[/dsh-ecolink 记忆]\nHello")
+
+    expect(tab.notice).to_contain_text("dsh-ecolink")
+    expect(web.popup().locator("#warnings")).to_contain_text("dsh-ecolink")
