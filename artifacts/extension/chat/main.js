@@ -9,6 +9,7 @@ import { takeHistory } from "./hook-channel.js";
 import { noteDeparture, recall } from "./recall.js";
 import { onRedraw, redrawSoon } from "./redraw.js";
 import { drawRows } from "./rows.js";
+import { refreshTags } from "./tags.js";
 
 const WAKE_INTERVAL_MS = 20_000;
 
@@ -35,6 +36,8 @@ export function start() {
     attributeFilter: ["data-virtual-list-item-key"],
   });
   redrawSoon();
+  // The user may have reviewed or changed a fact in the meantime.
+  addEventListener("focus", refreshTags);
 
   return ({ detail }) => {
     const message = JSON.parse(detail);

@@ -27,16 +27,20 @@ export function decode(kind, raw, shown) {
   return askWorker("decode", { kind, raw, ...shown });
 }
 
-/** Ecolink decides what matches. The site is asked only if no stream does.
- * @param {ShownAnswer} shown @param {boolean} wantsAll @returns {Promise<Lookup>} */
+/**
+ * Ecolink decides what matches. It sees the streams one at a time, so only the history can settle
+ * a doubt between answers that look alike.
+ * @param {ShownAnswer} shown @param {boolean} wantsAll @returns {Promise<Lookup>}
+ */
 export async function findSource(shown, wantsAll) {
-  /** @type {Answer[]} */
-  const live = [];
-  for (const { raw } of streamsOf(shown.conversation)) {
-    const decoded = await decode("stream", raw, shown);
-    if (decoded.match && !wantsAll) return { ...decoded, source: "stream" };
-    live.unshift(...decoded.answers);
-  }
+  const oldestFirst = streamsOf(shown.conversation).toReversed();
+  const decoded = await Promise.all(oldestFirst.map(({ raw }) => decode("stream", raw, shown)));
+  const matching = decoded.filter(
+    ({ match }) => match && (!shown.pageMessageId || shown.pageMessageId === match.messageId),
+  );
+  if (matching.length === 1 && !wantsAll) return { ...matching[0], source: "stream" };
+
+  const live = decoded.flatMap(({ answers }) => answers);
   const fromHistory = await readHistory(shown.conversation)
     .then((raw) => decode("history", raw, shown))
     .catch((error) => ({ answers: [], match: null, problem: problemOf(error) }));

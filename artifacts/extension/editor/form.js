@@ -18,10 +18,9 @@ const NAME_TAKEN = ["name_in_use", "stale_version"];
 /** @param {Draft} draft @param {boolean} isKept @param {(saved: Row) => void} onSaved */
 export function showForm(draft, isKept, onSaved) {
   const text = new ExactText(draft.content);
+  const wasEdited = draft.isEdited;
   byId("name").value = draft.name;
   byId("content").value = text.shown;
-  byId("source").textContent = t(SOURCES[draft.source]);
-  byId("source").className = ["picked", "page"].includes(draft.source) ? "unsure" : "exact";
   showDraft(draft, isKept);
   showScreen("form");
   byId("name").select();
@@ -31,6 +30,7 @@ export function showForm(draft, isKept, onSaved) {
     text.edit(byId("content").value);
     draft.name = byId("name").value;
     draft.content = text.toString();
+    draft.isEdited = wasEdited || draft.content !== text.source;
     draft.requestId = crypto.randomUUID();
     showDraft(draft, true);
     keepDraft(draft).catch((error) => say("problem", problemOf(error).message));
@@ -61,7 +61,9 @@ export function showForm(draft, isKept, onSaved) {
 }
 
 /** @param {Draft} draft @param {boolean} isKept */
-function showDraft({ content }, isKept) {
+function showDraft({ content, source, isEdited }, isKept) {
+  byId("source").textContent = t(SOURCES[source]) + (isEdited ? ` · ${t("edited")}` : "");
+  byId("source").className = ["picked", "page"].includes(source) ? "unsure" : "";
   byId("size").textContent = t("bytes", new Blob([content]).size);
   byId("kept").hidden = byId("discard").hidden = !isKept;
   byId("problem").hidden = byId("conflict").hidden = byId("replace").hidden = true;

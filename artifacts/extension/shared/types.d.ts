@@ -96,6 +96,7 @@ interface Draft {
   name: string;
   content: string;
   source: "stream" | "history" | "picked" | "page";
+  isEdited?: boolean;
   /** Kept until the name or the text changes, so that a retry cannot save twice. */
   requestId: string;
 }

@@ -41,13 +41,17 @@ class Browser:
             ],
             **{"locale": "en-US", "viewport": {"width": 1100, "height": 800}} | self.options,
         )
-        self.context.on("request", lambda call: call.service_worker and self.calls.append(call))
+        self.context.on("request", self._note_call)
         self.context.on("weberror", lambda failure: self.errors.append(failure.error))
         self.blank = self.context.pages[0]
         worker = self.until(lambda: self.context.service_workers)[0]
         self.origin = worker.url.removesuffix("/worker/main.js")
         # A page of the extension's own, from which to look at its state.
         self.blank.goto(f"{self.origin}/manifest.json")
+
+    def _note_call(self, request):
+        if request.service_worker and request.url.startswith("http"):
+            self.calls.append(request)
 
     def __enter__(self):
         return self
