@@ -3,7 +3,7 @@ from django.utils.translation import gettext as _
 from memories import changes
 from memories.errors import Invalid
 from memories.models import Change, Pool
-from memories.queries.pools import pool_ids_named
+from memories.queries.pools import pool_ids_named, pool_with_id
 from memories.text import clean_name, required_name
 from memories.transactions import writing
 
@@ -11,7 +11,8 @@ from memories.transactions import writing
 @writing()
 def pool_ensure(pool_id: str, *, name: str = "") -> str:
     """Return the id that writes to `pool_id` go to, creating the pool on first use."""
-    pool, _created = Pool.objects.get_or_create(id=required_name(pool_id), defaults={"name": name})
+    pool_id = required_name(pool_id)
+    pool = pool_with_id(pool_id) or Pool.objects.create(id=pool_id, name=name)
     return pool.merged_into_id or pool.id
 
 

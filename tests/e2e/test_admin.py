@@ -22,7 +22,7 @@ def service(ecolink, page):
 
 
 def go_to(page, name):
-    page.locator("#nav-sidebar").get_by_role("link", name=name).click()
+    page.locator("#nav-sidebar-apps").get_by_role("link", name=name).click()
 
 
 def press(scope, name):
