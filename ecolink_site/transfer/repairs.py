@@ -5,9 +5,8 @@ from django.utils.translation import gettext as _
 from ecolink_site.transfer.records import EntryRecord, Records, SuggestionRecord, brief
 from ecolink_site.transfer.report import Report
 from memories.errors import Refusal
-from memories.models import SHARED, Kind, Suggestion
-from memories.queries.statements import chat_pool_id
-from memories.text import CONTROLS, MAX_NAME_CHARS, check_content
+from memories.models import Kind, Suggestion
+from memories.text import CONTROLS, MAX_NAME_CHARS, check_content, digest_of
 
 
 def repair(records: Records, report: Report) -> None:
@@ -25,7 +24,8 @@ def storable_name(name: str) -> str:
 
 
 def storable_pool_id(pool_id: str) -> str:
-    return chat_pool_id(pool_id) or SHARED
+    # A digest rather than a cut, which could join two pools.
+    return pool_id if pool_id and storable_name(pool_id) == pool_id else digest_of(pool_id)
 
 
 def _repair_entry(entry: EntryRecord, report: Report) -> bool:

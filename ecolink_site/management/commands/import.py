@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from ecolink_site.transfer.paths import user_path
 from memories import search
+from memories.errors import Busy
 from memories.management.verb import Verb
 
 
@@ -35,7 +37,9 @@ class Command(Verb):
         with progress_bars() as progress:
             report = import_files(files, answers=answers, dry_run=dry_run, progress=progress)
             if not dry_run:
-                search.catch_up(partial(progress, _("Indexing")))
+                # The import has committed, and the next search would finish the index.
+                with suppress(Busy):
+                    search.catch_up(partial(progress, _("Indexing")))
         if options["json"]:
             self.say_json(report.as_json())
             return

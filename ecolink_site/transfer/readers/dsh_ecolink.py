@@ -26,6 +26,7 @@ from ecolink_site.transfer.records import (
 )
 from ecolink_site.transfer.report import Count, Report
 from memories.models import SHARED, UNDATED, Kind, Policy, Source
+from memories.queries.statements import chat_pool_id
 
 Item = dict[str, Any]
 
@@ -224,9 +225,7 @@ def _is_copy(entry: EntryRecord, holder: EntryRecord) -> bool:
 
 
 def _pool_id(chat_id: Any) -> str:
-    if chat_id == SHARED:
-        return "chat-shared"
-    return _string(chat_id) or SHARED
+    return chat_pool_id(_string(chat_id)) if _string(chat_id) else SHARED
 
 
 def _uuid(written: Any) -> UUID | None:
