@@ -96,7 +96,7 @@ def test_the_pages_of_a_long_text_add_up_to_it(panel, pool):
         read += panel.text.text_content()
     assert read == text
     expect(panel.button("Next page")).to_be_disabled()
-    panel.button("To the start").click()
+    panel.button("Start").click()
     expect(panel.text).to_contain_text("Line 0:")
 
 
@@ -133,7 +133,7 @@ def test_an_open_memory_follows_edits_and_keeps_its_older_versions(panel, pool):
 
 def test_html_and_script_stay_text_and_nothing_remote_is_loaded(panel, pool, traffic, host):
     # An address of this test's own, so that even a failure reaches nobody else.
-    remote = f"{host.model.url}/remote"
+    remote = f"http://localhost:{host.model.server.server_port}/remote"
     markup = f'<img src="{remote}" onerror="window.ran=1"><script>window.ran=1</script>'
     name = "<b onmouseover='window.ran=1'>name</b>"
     images = (
@@ -194,14 +194,15 @@ def test_the_header_button_opens_the_panel(panel):
     expect(panel.search_box).to_be_visible()
 
 
-def test_it_catches_up_after_losing_its_connection_to_dsh(panel, pool):
+def test_it_catches_up_after_losing_its_connection_to_dsh(panel, pool, traffic):
     panel.send()
     refused = []
     panel.page.route("**/api/ecolink/events?*", lambda route: refused.append(route.abort()))
     panel.start_conversation()
     expect(panel.root).to_contain_text("No memories yet")
-    # By its second attempt the panel has made the one reading that a failure prompts.
-    wait_until(panel.page, lambda: len(refused) >= 2)
+    # The first reading, and the one that the failure prompts.
+    conversation = panel.conversation
+    wait_until(panel.page, lambda: traffic.answered("search", conversation) == 2)
     pool.fact("Saved while it was cut off")
     attempts = len(refused)
     wait_until(panel.page, lambda: len(refused) > attempts)
@@ -209,3 +210,16 @@ def test_it_catches_up_after_losing_its_connection_to_dsh(panel, pool):
 
     panel.page.unroute("**/api/ecolink/events?*")
     expect(panel.rows).to_contain_text(["Saved while it was cut off"])
+
+
+def test_a_search_that_fails_says_so_and_can_be_retried(panel, pool):
+    pool.fact("Drinks tea", "drink")
+    pool.fact("Cycles to work", "commute")
+    expect(panel.rows).to_have_count(2)
+    panel.page.route(re.compile("name=search"), lambda route: route.abort())
+    panel.search("tea")
+    expect(panel.alert).to_contain_text("DSH cannot be reached")
+    expect(panel.rows).to_have_count(0)
+    panel.page.unroute_all()
+    panel.button("Retry").click()
+    expect(panel.rows).to_have_text([re.compile("drink")])

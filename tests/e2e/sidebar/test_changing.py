@@ -76,6 +76,7 @@ def test_trashing_asks_first(panel, pool):
     panel.button("Move to trash").click()
     dialog.press("Escape")
     expect(dialog).to_have_count(0)
+    expect(panel.button("Move to trash")).to_be_focused()
     assert len(pool.rows()) == 1
 
     panel.button("Move to trash").click()

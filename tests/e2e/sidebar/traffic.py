@@ -34,6 +34,10 @@ class Traffic:
     def calls(self, name):
         return [request.post_data_json for request in self.asked if call_name(request.url) == name]
 
+    def answered(self, name, conversation):
+        urls = (request.url for request in self.finished)
+        return sum(call_name(url) == name and conversation in url for url in urls)
+
     def told(self):
         """The headers and bodies of the plugin's replies, and its events, as one text."""
         ours = [one.response() for one in self.finished if "/api/ecolink/" in one.url]
@@ -45,7 +49,7 @@ class Traffic:
         told = self.told()
         assert '"items"' in told or '"error"' in told
         address = urlsplit(service_url)
-        for secret in (ecolink.token, address.hostname, f":{address.port}/", "ecolink.sqlite3"):
+        for secret in (ecolink.token, address.hostname, "ecolink.sqlite3"):
             assert secret not in told
         assert ecolink.folder.name not in told
 

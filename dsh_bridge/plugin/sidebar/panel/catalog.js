@@ -7,8 +7,8 @@ import {
   IconAction,
   isComposing,
   Loading,
-  Notice,
   Pager,
+  ReadFailure,
 } from "./controls.js";
 import { useReply } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
@@ -17,6 +17,8 @@ import { moveByArrows, RowItem, StatusTag, Traits } from "./rows.js";
 /** @import { Place, Row, Snapshot } from "./replies.js" */
 
 const ROWS = 20;
+// The service reads no more of a query than this.
+const QUERY_CHARS = 500;
 // A long text opens at the passage that matched, unless that is on its first page anyway.
 const NEAR_THE_START = 2000;
 const EVERYTHING = { query: "", injectionPolicy: "", kind: "", pool: "" };
@@ -94,8 +96,7 @@ export function Catalog({ snapshots, open }) {
         reply && t("total", { count: reply.total }),
       ),
     ),
-    // That the service is away is said once, at the top of the panel.
-    failure && !failure.isOutage && h(Notice, null, failure.message),
+    h(ReadFailure, { failure }),
     results(),
     reply &&
       reply.total > ROWS &&
@@ -130,6 +131,7 @@ function SearchBox({ search }) {
       icon: h(ui.IconSearchOutlineRegular, { size: 14 }),
       placeholder: t("search"),
       "aria-label": t("search"),
+      maxLength: QUERY_CHARS,
       autoComplete: "off",
       spellCheck: false,
       // An input method's half-typed pinyin is shown, but is not a query.

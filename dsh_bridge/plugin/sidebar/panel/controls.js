@@ -1,5 +1,6 @@
 // Small pieces that the views share, made of DSH's own components.
 
+import { Bound, OutageShown } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
 
 /**
@@ -98,6 +99,17 @@ export function Notice({ tone = "error", retry, children }) {
     h("p", null, children),
     retry && h(Action, { variant: "outline", onClick: retry }, t("retry")),
   );
+}
+
+/**
+ * Why something could not be read. An outage is told once, not by every part of the panel.
+ * @param {{ failure?: import("./route-client.js").Failure }} props
+ */
+export function ReadFailure({ failure }) {
+  const { feed } = React.useContext(Bound);
+  const outageShown = React.useContext(OutageShown);
+  if (!failure || (failure.isOutage && outageShown)) return null;
+  return h(Notice, { retry: () => feed.announce() }, failure.message);
 }
 
 /** @param {{ icon: Icon, title: string, hint?: string, children?: ReactNode }} props */

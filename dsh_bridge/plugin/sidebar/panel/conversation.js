@@ -1,6 +1,6 @@
 // The "This conversation" view: what DSH's transcript does not show.
 
-import { Action, dotted, Empty, Loading, Notice, Pager } from "./controls.js";
+import { Action, dotted, Empty, Loading, Notice, Pager, ReadFailure } from "./controls.js";
 import { usePages, useReply, useWriter } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
 import { moveByArrows, RowItem } from "./rows.js";
@@ -16,9 +16,7 @@ export function Conversation({ open }) {
   const asked = { offset: pages.offset };
   const { reply, failure, current } = useReply("state", asked, ["snapshot", "entry", "pool"]);
   const canceller = useWriter();
-  const problem = canceller.failure ?? (failure?.isOutage ? undefined : failure);
-  const notice = problem && h(Notice, null, problem.message);
-  if (!reply) return notice ?? h(Loading);
+  if (!reply) return failure ? h(ReadFailure, { failure }) : h(Loading);
   const { budget, opening, upcoming, snapshots, leftOut } = reply;
 
   /** @type {(label: string, onClick: () => void) => ReactNode} */
@@ -69,7 +67,8 @@ export function Conversation({ open }) {
   return h(
     "div",
     { className: "ecolink-scroll", onKeyDown: moveByArrows },
-    notice,
+    h(ReadFailure, { failure }),
+    canceller.failure && h(Notice, null, canceller.failure.message),
     (opening === "off" || opening === "none") &&
       h("p", { className: "ecolink-note ecolink-about" }, t(`opening.${opening}.empty`)),
     group("pending"),

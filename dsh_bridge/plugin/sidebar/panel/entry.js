@@ -1,6 +1,6 @@
 // One memory: what it is, its classification, and the ways to correct or trash it.
 
-import { Action, IconAction, isComposing, Loading, Notice } from "./controls.js";
+import { Action, IconAction, isComposing, Loading, Notice, ReadFailure } from "./controls.js";
 import { Editor } from "./editor.js";
 import { useReply, useWriter } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
@@ -12,6 +12,7 @@ import { factsAbout, Traits } from "./rows.js";
 /** @param {{ place: Place, readOnly: boolean, close: () => void }} props */
 export function Entry({ place, readOnly, close }) {
   const [editing, setEditing] = React.useState(false);
+  const [trashing, setTrashing] = React.useState(false);
   const root = React.useRef(/** @type {HTMLElement | null} */ (null));
   const { reply, failure } = useReply("read", { ref: place.ref, limit: 1 }, ["entry", "pool"]);
   const gone = failure?.code === "missing";
@@ -56,9 +57,18 @@ export function Entry({ place, readOnly, close }) {
           disabled: readOnly || editing,
           onClick: () => setEditing(true),
         }),
-      entry && h(Trash, { entry, disabled: readOnly || editing, trashed: close }),
+      entry &&
+        h(IconAction, {
+          icon: ui.IconTrashOutlineRegular,
+          label: t("trash"),
+          disabled: readOnly || editing,
+          onClick: () => setTrashing(true),
+        }),
     ),
-    failure && !failure.isOutage && h(Notice, null, gone ? t("gone") : failure.message),
+    entry &&
+      trashing &&
+      h(TrashDialog, { entry, trashed: close, dismiss: () => setTrashing(false) }),
+    gone ? h(Notice, null, t("gone")) : h(ReadFailure, { failure }),
     !entry && !failure && h(Loading),
     entry && h("p", { className: "ecolink-note ecolink-about" }, factsAbout(entry)),
     entry && editing && h(Editor, { entry, done: () => setEditing(false) }),
@@ -94,41 +104,30 @@ function Classification({ entry: { ref, version, injectionPolicy }, readOnly }) 
   );
 }
 
-/** @param {{ entry: Page, disabled: boolean, trashed: () => void }} props */
-function Trash({ entry, disabled, trashed }) {
+/** @param {{ entry: Page, trashed: () => void, dismiss: () => void }} props */
+function TrashDialog({ entry, trashed, dismiss }) {
   // The version that the user saw when asked, not one that arrived behind the dialog.
-  const [version, setVersion] = React.useState("");
+  const [{ ref, version }] = React.useState(entry);
   const { write, busy, failure } = useWriter();
-  const dismiss = () => setVersion("");
   async function confirm() {
-    if (await write("trash", { ref: entry.ref, version })) trashed();
+    if (await write("trash", { ref, version })) trashed();
   }
   const footer = h(
     React.Fragment,
     null,
-    h(Action, { size: "md", variant: "outline", onClick: dismiss }, t("cancel")),
+    h(ui.Button, { variant: "outline", onClick: dismiss }, t("cancel")),
     h(Action, { size: "md", variant: "primary", disabled: busy, onClick: confirm }, t("trash")),
   );
   return h(
-    React.Fragment,
-    null,
-    h(IconAction, {
-      icon: ui.IconTrashOutlineRegular,
-      label: t("trash"),
-      disabled,
-      onClick: () => setVersion(entry.version),
-    }),
-    h(
-      ui.Modal,
-      {
-        open: version !== "",
-        title: t("trash.title"),
-        description: t("trash.hint"),
-        closeLabel: t("close"),
-        footer,
-        onClose: dismiss,
-      },
-      failure && h(Notice, null, failure.message),
-    ),
+    ui.Modal,
+    {
+      open: true,
+      title: t("trash.title"),
+      description: t("trash.hint"),
+      closeLabel: t("close"),
+      footer,
+      onClose: dismiss,
+    },
+    failure && h(Notice, null, failure.message),
   );
 }

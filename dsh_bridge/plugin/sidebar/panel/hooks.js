@@ -11,6 +11,8 @@ import { call } from "./route-client.js";
  */
 
 export const Bound = React.createContext(/** @type {Binding} */ ({}));
+/** Whether the top of the panel is saying that the service cannot be used. */
+export const OutageShown = React.createContext(false);
 
 /**
  * The reply to a call, read again whenever one of `topics` changes. A reply to other values, or

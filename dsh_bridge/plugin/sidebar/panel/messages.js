@@ -33,7 +33,7 @@ export const MESSAGES = {
   ],
   noMatch: ["No memory matches", "没有匹配的记忆"],
   "noMatch.hint": ["Try other words, or fewer.", "换个说法，或少输入几个词试试。"],
-  "page.first": ["To the start", "回到开头"],
+  "page.first": ["Start", "开头"],
   "page.previous": ["Previous page", "上一页"],
   "page.next": ["Next page", "下一页"],
   "range.rows": ["{first}–{last} of {total}", "第 {first}–{last} 条，共 {total} 条"],
@@ -80,7 +80,7 @@ export const MESSAGES = {
   ],
   "form.whole": ["Whole text", "全文"],
   "form.pointer": ["Pointer", "指针"],
-  "offer.page": ["This page, characters {first}–{last}", "本页：第 {first}–{last} 字"],
+  "offer.page": ["This page, {first}–{last}", "本页：第 {first}–{last} 字"],
   "offer.pointer": ["Pointer, for the model to read it all", "指针：让模型自己读取全文"],
   inject: ["Inject", "注入"],
   "inject.whole": ["Inject the whole text", "注入全文"],
@@ -90,7 +90,7 @@ export const MESSAGES = {
   "inject.again": ["Inject again…", "重新注入…"],
   cost: ["{cost} of {budget} characters", "占用 {cost} / {budget} 字"],
   "cost.over": ["{cost} is over the budget of {budget}", "需要 {cost} 字，超出 {budget} 字的预算"],
-  "cost.spent": ["uses {cost} of the budget", "占用 {cost} 字"],
+  "cost.spent": ["takes {cost} characters", "占用 {cost} 字"],
 
   pending: ["Pending", "待进入上下文"],
   "pending.hint": [

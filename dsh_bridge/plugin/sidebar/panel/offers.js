@@ -5,78 +5,23 @@ import { useReply, useWriter } from "./hooks.js";
 import { h, t, ui } from "./host.js";
 import { StatusTag } from "./rows.js";
 
-/** @import { Offer, Quote, Snapshot } from "./replies.js" */
+/**
+ * @import { Offer, Quote, Snapshot } from "./replies.js"
+ * @typedef {{ ref: string, version: string, number: number }} Text
+ */
 
 /**
- * @param {{
- *   quote: Quote, kind: string, text: { ref: string, version: string, number: number },
- *   ready: boolean,
- * }} props
+ * `ready` is false while the quote is still that of another page or version.
+ * @param {{ quote: Quote, kind: string, text: Text, ready: boolean }} props
  */
 export function Offers({ quote, kind, text, ready }) {
   const { budget, totalChars, whole, page, pointer } = quote;
-  const { write, busy, failure, retry } = useWriter();
   const snapshots = useReply("state", {}, ["snapshot"]).reply?.snapshots ?? [];
-  const paged = page && page.limit < totalChars ? page : undefined;
-  // Until DSH has confirmed a click, the queued snapshot is not shown as a success.
-  const unconfirmed = busy || failure?.code === "not_saved";
-
-  /**
-   * @param {Snapshot["form"]} form
-   * @param {Offer} offer
-   * @param {string} label
-   * @param {{ offset?: number, limit?: number, pointer?: boolean }} range
-   * @param {boolean} best
-   */
-  function line(form, { cost, fits, status }, label, range, best) {
-    const queued = snapshots.find(
-      (one) =>
-        one.status === "pending" &&
-        one.form === form &&
-        one.entry.ref === text.ref &&
-        one.number === text.number &&
-        (form !== "page" || one.offset === range.offset),
-    );
-    const shown = status === "pending" && unconfirmed ? null : status;
-    const cancellable = shown === "pending";
-    // One button, relabelled, so that the keyboard keeps its place through both states.
-    const button = h(
-      Action,
-      {
-        variant: best && !cancellable ? "primary" : "outline",
-        "aria-label": cancellable ? undefined : t(`inject.${form}`),
-        disabled: busy || !ready || (cancellable ? !queued : !fits),
-        onClick(event) {
-          // The second click of a double click must not cancel what the first one queued.
-          if (event.detail > 1) return;
-          if (cancellable) write("cancel", { id: queued?.id });
-          else write("inject", { ...text, ...range });
-        },
-      },
-      t(cancellable ? "cancel" : "inject"),
-    );
-    return h(
-      "li",
-      { className: fits ? "ecolink-offer" : "ecolink-offer ecolink-over", "data-form": form },
-      h(
-        "div",
-        null,
-        h("span", { className: "ecolink-name" }, label),
-        h(
-          "span",
-          { className: "ecolink-cost ecolink-note" },
-          h("span", {
-            className: "ecolink-meter",
-            style: { "--ecolink-share": `${(100 * cost) / budget}%` },
-          }),
-          t(fits ? "cost" : "cost.over", { cost, budget }),
-        ),
-      ),
-      shown && h(StatusTag, { status: shown }),
-      shown !== "admitted" && button,
-    );
-  }
-
+  const pending = snapshots.filter(
+    ({ status, entry, number }) =>
+      status === "pending" && entry.ref === text.ref && number === text.number,
+  );
+  const common = { budget, pending, ready };
   return h(
     "section",
     { className: "ecolink-offers", "aria-label": t("offers") },
@@ -84,20 +29,97 @@ export function Offers({ quote, kind, text, ready }) {
     h(
       "ul",
       { className: "ecolink-list", "aria-live": "polite" },
-      line("whole", whole, t("form.whole"), {}, whole.fits),
-      paged &&
-        line(
-          "page",
-          paged,
-          t("offer.page", { first: paged.offset + 1, last: paged.offset + paged.limit }),
-          { offset: paged.offset, limit: paged.limit },
-          !whole.fits,
-        ),
+      h(Line, {
+        ...common,
+        form: "whole",
+        offer: whole,
+        label: t("form.whole"),
+        click: text,
+        best: whole.fits,
+      }),
+      page &&
+        page.limit < totalChars &&
+        h(Line, {
+          ...common,
+          key: page.offset,
+          form: "page",
+          offer: page,
+          label: t("offer.page", { first: page.offset + 1, last: page.offset + page.limit }),
+          click: { ...text, offset: page.offset, limit: page.limit },
+          best: !whole.fits,
+        }),
       // Pointing at a short fact would save nothing.
       (kind === "artifact" || !whole.fits || pointer.status) &&
-        line("pointer", pointer, t("offer.pointer"), { pointer: true }, false),
+        h(Line, {
+          ...common,
+          form: "pointer",
+          offer: pointer,
+          label: t("offer.pointer"),
+          click: { ...text, pointer: true },
+        }),
+    ),
+    h("p", { className: "ecolink-note" }, t("offers.hint")),
+  );
+}
+
+/**
+ * @param {{
+ *   form: Snapshot["form"], offer: Offer, label: string, budget: number, pending: Snapshot[],
+ *   click: Text & { offset?: number, limit?: number, pointer?: boolean },
+ *   ready: boolean, best?: boolean,
+ * }} props
+ */
+function Line({ form, offer, label, budget, pending, click, ready, best }) {
+  const { cost, fits } = offer;
+  const injector = useWriter();
+  const canceller = useWriter();
+  const queued = pending.find((one) => one.form === form && one.offset === (click.offset ?? 0));
+  // The snapshot is in the queue before DSH has confirmed the click. That is not yet a success.
+  const unconfirmed = injector.busy || injector.failure?.code === "not_saved";
+  const status = offer.status === "pending" && unconfirmed ? null : offer.status;
+  const cancellable = status === "pending";
+  const { failure, retry } = status ? canceller : injector;
+
+  // One button, relabelled, so that the keyboard keeps its place through both states.
+  const button = h(
+    Action,
+    {
+      variant: best && !cancellable ? "primary" : "outline",
+      "aria-label": cancellable ? undefined : t(`inject.${form}`),
+      disabled: !ready || injector.busy || canceller.busy || (cancellable ? !queued : !fits),
+      onClick(event) {
+        // The second click of a double click must not cancel what the first one queued.
+        if (event.detail > 1) return;
+        if (cancellable) canceller.write("cancel", { id: queued?.id });
+        else injector.write("inject", click);
+      },
+    },
+    t(cancellable ? "cancel" : "inject"),
+  );
+  const meter = h("span", {
+    className: fits ? "ecolink-meter" : "ecolink-meter ecolink-over",
+    style: { "--ecolink-share": `${(100 * cost) / budget}%` },
+  });
+  return h(
+    "li",
+    { "data-form": form },
+    h(
+      "div",
+      { className: "ecolink-offer" },
+      h(
+        "div",
+        null,
+        h("span", { className: "ecolink-name" }, label),
+        h(
+          "span",
+          { className: "ecolink-cost ecolink-note" },
+          meter,
+          t(fits ? "cost" : "cost.over", { cost, budget }),
+        ),
+      ),
+      status && h(StatusTag, { status }),
+      status !== "admitted" && button,
     ),
     failure && h(Notice, { retry: failure.isPassing ? retry : undefined }, failure.message),
-    h("p", { className: "ecolink-note" }, t("offers.hint")),
   );
 }

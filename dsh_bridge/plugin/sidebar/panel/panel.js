@@ -5,7 +5,7 @@ import { Empty, Notice } from "./controls.js";
 import { Conversation } from "./conversation.js";
 import { Entry } from "./entry.js";
 import { Feed } from "./feed.js";
-import { Bound, useReply } from "./hooks.js";
+import { Bound, OutageShown, useReply } from "./hooks.js";
 import { h, language, locale, React, t, ui } from "./host.js";
 import { Suggestions } from "./suggestions.js";
 
@@ -79,11 +79,11 @@ function Views() {
     );
 
   return h(
-    React.Fragment,
-    null,
+    OutageShown.Provider,
+    { value: status.failure !== undefined },
     status.failure && h(Notice, { retry }, status.failure.message),
     !status.failure && readOnly && h(Notice, { tone: "warning", retry }, t("readOnly")),
-    state?.opening === "failed" && h(Notice, null, t("opening.failed")),
+    state?.opening === "failed" && !place && h(Notice, null, t("opening.failed")),
     h(
       "div",
       { className: "ecolink-column", hidden: place !== undefined, ref: views },

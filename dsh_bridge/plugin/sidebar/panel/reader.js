@@ -1,6 +1,6 @@
 // A memory's text, a page at a time. The page on show is the page that a click would inject.
 
-import { Choice, dotted, Loading, Notice, Pager } from "./controls.js";
+import { Choice, dotted, Loading, Pager, ReadFailure } from "./controls.js";
 import { useReply } from "./hooks.js";
 import { dateOf, h, React, t, ui } from "./host.js";
 import { Markdown, openFence } from "./markdown.js";
@@ -75,10 +75,8 @@ function Pages({ entry: { ref, version, kind }, number, start, mode, id }) {
   const text = useReply("page", quote.reply || quote.failure ? wanted : undefined, []);
   const page = text.reply;
   // A stale version is mended by the reply that is already on its way to `Entry`.
-  const failure = [text.failure, quote.failure].find(
-    (one) => one && !one.isOutage && one.code !== "stale_version",
-  );
-  const notice = failure && h(Notice, null, failure.message);
+  const failure = [text.failure, quote.failure].find((one) => one && one.code !== "stale_version");
+  const notice = failure && h(ReadFailure, { failure });
   if (!page) return notice ?? h(Loading);
 
   const arrived = page.offset === offset;

@@ -1,6 +1,6 @@
 // The "Suggestions" view: changes that a model proposed, waiting for the user.
 
-import { Action, dotted, Empty, Loading, Notice, Pager } from "./controls.js";
+import { Action, dotted, Empty, Loading, Notice, Pager, ReadFailure } from "./controls.js";
 import { usePages, useReply, useWriter } from "./hooks.js";
 import { dateOf, h, t, ui } from "./host.js";
 
@@ -11,7 +11,7 @@ export function Suggestions({ readOnly }) {
   const pages = usePages();
   const asked = { offset: pages.offset };
   const { reply, failure, current } = useReply("suggestions", asked, ["suggestion", "entry"]);
-  if (!reply) return failure ? h(Notice, null, failure.message) : h(Loading);
+  if (!reply) return failure ? h(ReadFailure, { failure }) : h(Loading);
   if (reply.total === 0) {
     const icon = ui.IconChecklistOutlineRegular;
     return h(Empty, { icon, title: t("suggestions.empty"), hint: t("suggestions.hint") });
