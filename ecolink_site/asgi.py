@@ -47,7 +47,10 @@ def answer(scope: Message, body: bytes) -> tuple[Message, bytes]:
         start["headers"] = [(name.encode(), text.encode("latin-1")) for name, text in headers]
 
     with closing(django(build_environ(scope, BytesIO(body)), start_response)) as response:  # type: ignore[arg-type]
-        return start, b"".join(response)
+        content = b"".join(response)
+    if content and not response.has_header("Content-Length"):
+        start["headers"].append((b"Content-Length", b"%d" % len(content)))
+    return start, content
 
 
 async def no_such_socket(_scope: Message, _receive: Receive, send: Send) -> None:

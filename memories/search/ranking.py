@@ -31,6 +31,8 @@ def search(query: Query, members: Members) -> list[int]:
         return _unique(whole, scattered)
 
     evidence = Evidence(lookup, query.words, hints_of(query))
+    if not whole and not any(map(evidence.holders.get, query.words)):
+        evidence.admit_common(query.words)
     partial = _partial_matches(query, evidence)
     if not whole and _may_lie_inside_words(query, evidence, has_matches=bool(partial or scattered)):
         whole = literal.scan(query.text, members)

@@ -31,8 +31,9 @@ _MAX_CHARS_EACH_END = 20_000
 _MAX_SENTENCES, _MAX_WORDS, _MAX_HINTS = 30, 80, 40
 _CANDIDATES = 40
 
-# The share of a clause that a fact must cover.
-_LEAST_COVER = 0.25
+# The share of a clause that a fact must cover: more, if most of the pool covers the same.
+_LEAST_COVER, _LEAST_COMMON_COVER = 0.25, 0.5
+_FEW_FACTS = 10
 # A Chinese character that a fact has without its neighbour may belong to another word there.
 # It is more likely a word if it stands between function words, or after "my".
 _LONE_CHARACTER, _LIKELY_WORD = 0.4, 0.8
@@ -80,7 +81,11 @@ def _telling_sentences(prompt: str) -> Iterator[Query]:
 
 
 def _relevant_to(sentence: Query, evidence: Evidence, least: float) -> list[int]:
-    surprises = dict(_telling_terms(sentence, evidence))
+    terms = (*sentence.words, *sentence.hints)
+    counts = {term: len(rows) for term in terms if (rows := evidence.holders.get(term))}
+    common = {term for term in counts if counts[term] > max(_FEW_FACTS, evidence.total / 4)}
+    facts = max(evidence.total, _TELLING_POOL)
+    surprises = {term: math.log(facts / count) for term, count in counts.items()}
     totals: dict[int, float] = defaultdict(float)
     for term, surprise in surprises.items():
         for row in evidence.holders[term]:
@@ -95,18 +100,10 @@ def _relevant_to(sentence: Query, evidence: Evidence, least: float) -> list[int]
     scores = {}
     for row in candidates:
         cover, surprise = _shared(sentence, held[row])
-        if cover >= _LEAST_COVER:
+        if cover >= (_LEAST_COMMON_COVER if held[row].keys() <= common else _LEAST_COVER):
             scores[row] = surprise + 2 * math.log(cover) - _dilution(row)
     least = max(least, max(scores.values(), default=0) - _RIVAL)
     return [row for row in best_first(scores) if scores[row] >= least]
-
-
-def _telling_terms(sentence: Query, evidence: Evidence) -> Iterator[tuple[str, float]]:
-    """Terms that some facts hold, but not most, each with its surprise."""
-    for term in (*sentence.words, *sentence.hints):
-        holders = len(evidence.holders.get(term, ()))
-        if 0 < holders <= max(_CANDIDATES / 4, evidence.total / 4):
-            yield term, math.log(max(evidence.total, _TELLING_POOL) / holders)
 
 
 def _dilution(row: int) -> float:

@@ -36,12 +36,17 @@ class Evidence:
     """Which rows hold each of some terms. Terms that are too common are left out."""
 
     def __init__(self, lookup: Lookup, words: Collection[str], hints: Collection[str]) -> None:
-        self.total = lookup.members.total
+        self._lookup, self.total = lookup, lookup.members.total
         common = max(_COMMON_WORD, int(len(lookup.members.flags) * _COMMON_SHARE))
         self.holders = lookup.rows_by_term(sorted(words), at_most=common)
         characters = {hint for hint in hints if len(hint) == 1}
         self.holders |= lookup.rows_by_term(sorted(characters), at_most=_COMMON_CHARACTER)
         self.holders |= lookup.rows_by_term(sorted({*hints} - characters), at_most=_COMMON_HINT)
+
+    def admit_common(self, words: Collection[str]) -> None:
+        """For a query whose other words find nothing."""
+        common = [word for word in words if word not in self.holders]
+        self.holders |= zip(common, self._lookup.rows([[word] for word in common]), strict=True)
 
     def surprise(self, term: str, size: int = _USUAL_SIZE) -> float:
         """How unlikely a text is to hold `term` by chance. For a short one this is BM25's IDF."""

@@ -1,0 +1,250 @@
+import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memories import search
+from memories.models import Entry
+from memories.queries.scope import Scope
+from memories.search import scoring
+from memories.services.trash import entries_trash
+from tests.support.factories import make_artifact, make_fact, only
+
+PADDING = "无关的内容，只为占位。 Unrelated words that only take room.\n"
+
+
+def make_facts(**texts):
+    return [make_fact(text, key) for key, text in texts.items()]
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("绿茶", "用户喜欢喝绿茶"),
+        ("茶", "用户喜欢喝绿茶"),
+        ("绿茶 喜欢", "用户喜欢喝绿茶"),
+        ("我平时喜欢喝什么茶？", "用户喜欢喝绿茶"),
+        ("Django项目", "这个 django 项目用 SQLite"),
+        ("TEA green", "Likes green tea"),
+        ("Which teas does she like?", "Likes green tea"),
+        ("buy bicycles", "Bought a bicycle"),
+        ("cafe", "Meets at the Café"),
+        ("café", "Meets at the cafe\u0301"),
+        ("strasse", "Lives on the Straße"),
+        ("ｐｙｔｈｏｎ３", "Writes Python3"),
+        ("python", "Writes Ｐｙｔｈｏｎ"),
+        ("gres", "Runs ＰＯＳＴＧＲＥＳＱＬ"),
+        ("user", "Calls getUserById"),
+        ("serBy", "Calls getUserById"),
+        ("injection_ch", "Sets max_injection_chars"),
+        ("postg conf", "Edits the configuration of PostgreSQL"),
+        ("++", "Writes C++"),
+        ("🐈", "Has a 🐈\ufe0f"),
+        ("the who", "Listens to The Who"),
+        ("タワー", "東京タワーに行った"),
+        ("서울", "서울에서 산다"),
+        ("МОСКВА", "Любимый город: москва"),
+    ],
+)
+def test_a_query_finds_its_text_and_no_other(names, query, text):
+    make_facts(one=text, two="Plays chess on Sundays", three="周末下象棋")
+
+    assert names(query) == ["one"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ['"', '"a" OR "b"', "NEAR(a b)", "a AND", "NOT", "x*", "^x", "-x", "terms:x", "a & !b", "x:*",
+     "100%", "%s", "_", "\\", "'; DROP TABLE x --", "{a,b}", "NULL", "(?i)[", "\x01"],
+)  # fmt: skip
+def test_operators_typed_into_a_query_are_text(names, typed):
+    make_facts(one=f"before {typed} after", two="a b x 100 terms", three="周末下象棋")
+
+    found = names(typed)
+
+    assert found[0] == "one"
+    assert "three" not in found
+
+
+def test_languages_named_by_symbols_are_told_apart(names):
+    make_facts(plus="Writes C++ at work", sharp="Writes C# at home", plain="Takes vitamin C")
+
+    assert [names(query) for query in ("c++", "C#", "c")] == [["plus"], ["sharp"], ["plain"]]
+
+
+def test_names_then_the_query_as_typed_then_all_its_words_come_first(names):
+    make_fact("Nothing here", "green tea")
+    make_fact("Nothing here", "my green tea notes")
+    make_fact("Drinks green tea every single morning, without fail, before the first meeting", "a")
+    make_fact("Tea that is green", "b")
+    make_fact("Tea", "c")
+
+    assert names("Green Tea") == ["green tea", "my green tea notes", "a", "b", "c"]
+
+
+def test_the_spelling_typed_ranks_above_its_relatives(names):
+    make_facts(a="Studies the universe, mostly at night, through a telescope", b="A university")
+
+    assert names("universe") == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "lookalike"),
+    [
+        ("绿茶", "喜欢绿茶", "喜欢红茶和绿色"),
+        ("数据库", "维护数据库", "做数据分析"),
+        ("吉他", "会弹吉他", "住在吉林"),
+        ("目的地", "目的地是京都", "地理题目"),
+        ("api_key", "Rotates the api_key", "Uses the API"),
+    ],
+)
+def test_a_keyword_brings_no_lookalikes(names, query, text, lookalike):
+    make_facts(one=text, two=lookalike)
+
+    assert names(query) == ["one"]
+
+
+@pytest.mark.parametrize("query", ["zebra", "斑马", "吉他", "old-token", "!?"])
+def test_a_query_that_nothing_holds_finds_nothing(page, query):
+    make_facts(one="住在吉林，会骑马", two="Keeps the new-token")
+
+    assert page(query)["total"] == 0
+
+
+def test_partial_matches_only_fill_the_page(page):
+    make_fact("Green tea", "whole")
+    for number in range(30):
+        make_fact(f"Green thing {number}")
+
+    found = page("tea green")
+
+    assert (found["total"], found["items"][0]["key"]) == (10, "whole")
+
+
+def test_words_too_common_to_score_still_find_entries(names, monkeypatch):
+    monkeypatch.setattr(scoring, "_COMMON_WORD", 1)
+    monkeypatch.setattr(scoring, "_COMMON_SHARE", 0)
+    make_facts(w="Tea one", x="Tea two", y="Coffee one", z="Coffee two")
+
+    assert sorted(names("tea coffee")) == ["w", "x", "y", "z"]
+
+
+@pytest.mark.parametrize("query", ["billing", "Which port does the billing database use?"])
+def test_long_artifacts_do_not_crowd_out_a_fact(names, query):
+    make_fact("The billing database listens on port 5433", "fact")
+    for number in range(12):
+        make_artifact(f"Report {number}", (PADDING * 70).join(["billing", "use port", "database"]))
+
+    assert names(query)[0] == "fact"
+
+
+def test_a_question_finds_the_artifact_that_answers_it(names):
+    make_artifact("手册", PADDING * 200 + "回滚数据库迁移之前，先停止写入。" + PADDING * 200)
+    for number in range(20):
+        make_fact(f"第 {number} 台服务器在机房", f"server {number}")
+
+    assert names("回滚迁移的时候应该先做什么？")[0] == "手册"
+
+
+def test_a_match_is_raised_by_the_match_written_next_to_it(names):
+    make_facts(
+        topic="Adopted a greyhound from the shelter",
+        reply="Its name is Comet",
+        gap="Plays chess",
+        other="My name is Wei",
+    )
+
+    assert names("What is the name of the greyhound?") == ["topic", "reply", "other"]
+
+
+def test_filters_and_the_trash_narrow_a_search(names):
+    make_fact("tea", "shared fact")
+    make_fact("tea", "in chat", pool="chat-1")
+    make_fact("tea", "universal", universal=True)
+    make_fact("tea", "archived", archived=True)
+    make_artifact("artifact", "tea")
+    entries_trash(only(make_fact("tea", "trashed")))
+
+    assert names("tea", Scope(pool="chat-1")) == ["in chat"]
+    assert names("tea", Scope(kind="artifact")) == ["artifact"]
+    assert names("tea", Scope(policy="universal")) == ["universal"]
+    assert names("tea", Scope(key="archived")) == ["archived"]
+    assert names("tea", Scope(pool="no such pool")) == []
+    assert len(names("tea")) == len(names("ea")) == 5
+
+
+@pytest.mark.parametrize("query", ["tea", "Who has tea or coffee?", "ea"])
+def test_pages_of_a_search_hold_each_match_once(page, query):
+    refs = {make_fact(f"tea {'x' * number}").ref for number in range(45)}
+
+    pages = [page(query, offset=offset, limit=20) for offset in (0, 20, 40)]
+
+    assert [(one["total"], one["nextOffset"]) for one in pages] == [(45, 20), (45, 40), (45, None)]
+    assert sorted(row["ref"] for one in pages for row in one["items"]) == sorted(refs)
+
+
+def test_a_queryset_is_ranked_as_the_api_ranks_it(names, settle):
+    make_facts(c="Tea", a="Green tea", b="Tea, green", d="Chess")
+    entries_trash(only(make_fact("Green tea", "binned")))
+
+    assert names("green tea") == ["a", "b", "c"]
+    settle()
+    assert [one.key for one in search.ranked(Entry.objects.live(), "green tea")] == ["a", "b", "c"]
+    assert [one.key for one in search.ranked(Entry.objects.trashed(), "tea")] == ["binned"]
+    assert not search.ranked(Entry.objects.all(), "zebra")
+
+
+@pytest.mark.parametrize(
+    ("query", "passage", "match"),
+    [
+        ("青霉素", "对青霉素过敏", "青霉素"),
+        ("QUASAR", "Sees a ｑｕａｓａｒ", "ｑｕａｓａｒ"),
+        ("art", "We start with art", "art\n"),
+        ("uasa", "Sees a quasar", "uasa"),
+        ("When are parties held?", "The party was held in May", "party"),
+        ("谁对青霉素过敏呢？", "小林对青霉素严重过敏", "青霉"),
+    ],
+)
+def test_a_row_shows_its_match_and_gives_the_offset(page, query, passage, match):
+    # These change length when folded, or take two UTF-16 units.
+    text = "ß…ﬁ😀e\u0301\r\n" * 50 + PADDING * 500 + passage + "\n" + PADDING * 500
+    make_artifact("Long", text)
+
+    (row,) = page(query)["items"]
+
+    assert text.startswith(match, row["matchOffset"])
+    assert passage in row["preview"]
+    assert row["preview"] in text
+    assert (len(row["preview"]), row["partial"]) == (80, True)
+
+
+def test_a_short_fact_is_shown_whole_and_a_name_matches_at_the_start(page):
+    make_fact("Drinks it hot, and always likes it to be green", "tea")
+
+    (by_text,), (by_name,) = page("green")["items"], page("tea")["items"]
+
+    assert (by_text["preview"][:6], by_text["partial"]) == ("Drinks", False)
+    assert (by_text["matchOffset"], by_name["matchOffset"]) == (41, 0)
+
+
+PIECES = ["the ", "Running", "getUserById", "C++", "的", "数据库", "ß", "İ", "Σ", "ｆｕｌｌ", "가"]
+PIECES += ["\u0301", "\u0323", "\u3099", "か", "…", '"', "*", "_", "12", " ", "\n", "¹", "\u200b"]
+characters = st.characters(codec="utf-8", exclude_characters="\x00")
+texts = st.lists(st.sampled_from(PIECES) | characters, min_size=1, max_size=25).map("".join)
+
+
+@settings(max_examples=150)
+@given(text=texts.filter(str.strip), as_name=st.booleans(), data=st.data())
+def test_any_part_of_a_name_or_a_text_finds_it(page, text, as_name, data):
+    as_name = as_name and text.isprintable() and len(text) <= 200
+    text = text.strip() if as_name else text
+    start = data.draw(st.integers(0, len(text) - 1))
+    query = text[start : data.draw(st.integers(start + 1, len(text)))]
+
+    with transaction.atomic():
+        entry = make_fact("-", text) if as_name else make_fact(text)
+        rows = page(query)["items"]
+        transaction.set_rollback(True)
+
+    assert [row["ref"] for row in rows] == [entry.ref]
+    assert 0 <= rows[0].get("matchOffset", 0) < entry.chars

@@ -1,0 +1,65 @@
+"""The hot calls make a fixed number of queries, and none of them counts or reads the whole pool."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from memories import search
+from tests.support.factories import make_artifact, make_fact
+
+READS = {
+    "/entries": 3,
+    "/entries?kind=fact&offset=10&limit=20": 3,
+    "/entries?pool=chat-1": 4,
+    "/entries?query=绿茶": 4,
+    "/entries?query=谁喜欢在早上喝 green 绿茶？": 7,
+    "/entries/Plan/content?offset=2": 3,
+    "/status": 3,
+}
+
+
+@pytest.fixture(autouse=True)
+def _pool(db):
+    for number in range(30):
+        make_fact(f"喜欢绿茶 {number}", f"fact_{number}", pool=f"chat-{number % 3}")
+    make_artifact("Plan")
+    search.catch_up()
+
+
+def queries_of(call, *arguments):
+    with CaptureQueriesContext(connection) as captured:
+        assert call(*arguments).status_code < 300
+    return [query["sql"] for query in captured if "SAVEPOINT" not in query["sql"]]
+
+
+@pytest.mark.parametrize(("path", "count"), READS.items())
+def test_a_read_makes_few_queries(api, path, count):
+    api.get(f"/api/v1{path}")
+
+    assert len(queries_of(api.get, f"/api/v1{path}")) == count
+
+
+def test_a_list_after_a_write_follows_the_feed_and_reads_no_bodies(api):
+    api.get("/api/v1/entries")
+    make_fact("New")
+
+    queries = queries_of(api.get, "/api/v1/entries")
+
+    assert len(queries) == 5
+    assert not [sql for sql in queries if "COUNT(" in sql or "memories_version" in sql]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "count"),
+    [
+        ("/entries", {"key": "new", "content": "New"}, 6),
+        ("/entries", {"content": "New"}, 6),
+        ("/entries", {"key": "fact_0", "pool": "chat-0", "content": "New"}, 7),
+        ("/artifacts", {"name": "New", "content": "New", "requestId": "1"}, 9),
+    ],
+)
+def test_a_write_makes_few_queries_and_leaves_the_index_alone(api, path, body, count):
+    queries = queries_of(api.post, f"/api/v1{path}", body)
+
+    assert len(queries) == count
+    assert not [sql for sql in queries if "memories_search" in sql]
