@@ -47,7 +47,8 @@ def _best_place(query: Query, folded: str) -> int:
 def _beginnings(word: str) -> list[str]:
     """How the forms of an English word begin. A stem may end in a letter of its own: "happi"."""
     root = stem(word)
-    return [root if word.startswith(root) else root[:-1], *FORMS_OF.get(root, ())]
+    is_bent = not word.startswith(root) or (root != word and root.endswith("i"))
+    return [root[:-1] if is_bent else root, *FORMS_OF.get(root, ())]
 
 
 def _densest_place(counts: dict[str, int], folded: str) -> int:

@@ -25,6 +25,7 @@ _SMALL_TALK = Filler(
 )
 _SENTENCE = re.compile(r"(?:[^\n。！？!?.]|\.(?!\s)){1,200}[？?]?")
 _PERSONAL = re.compile(r"[我？?]|\b(?:I|[Mm]y|[Oo]ur|[Ww]e)\b")
+_SMALL_NUMBER = re.compile(r"\d{1,3}")
 _CLAUSE_ENDS = ",;:"
 # Of a long prompt, only so much is read, and only so many of its words are looked up.
 _MAX_CHARS_EACH_END = 20_000
@@ -116,7 +117,11 @@ def _shared(sentence: Query, held: dict[str, float]) -> tuple[float, float]:
     covers = [_cover_alone(sentence, at) if u.term in held else 0 for at, u in enumerate(units)]
     surprises = [held.get(u.term, 0) * cover for u, cover in zip(units, covers, strict=True)]
     for at, (first, second) in enumerate(pairwise(units)):
-        if first.is_character and (pair := held.get(first.term + second.term)):
+        if (
+            first.is_character
+            and second.is_character
+            and (pair := held.get(first.term + second.term))
+        ):
             for place in (at, at + 1):
                 covers[place] = 1
                 if units[place].text not in vocabulary.CHINESE_PARTICLES:
@@ -127,7 +132,7 @@ def _shared(sentence: Query, held: dict[str, float]) -> tuple[float, float]:
 def _cover_alone(sentence: Query, at: int) -> float:
     unit = sentence.units[at]
     if not unit.is_character:
-        return 1
+        return not _SMALL_NUMBER.fullmatch(unit.text)
     is_owned = at > 0 and sentence.units[at - 1].text in _POSSESSIVES
     return _LIKELY_WORD if is_owned or unit.term in sentence.words else _LONE_CHARACTER
 

@@ -83,9 +83,9 @@ def test_names_then_the_query_as_typed_then_all_its_words_come_first(names):
 
 
 def test_the_spelling_typed_ranks_above_its_relatives(names):
-    make_facts(a="Studies the universe, mostly at night, through a telescope", b="A university")
+    make_facts(a="Keeps a shelf of books about painting, mostly in oils", b="Paints")
 
-    assert names("universe") == ["a", "b"]
+    assert names("painting") == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_a_queryset_is_ranked_as_the_api_ranks_it(names, settle):
         ("art", "We start with art", "art\n"),
         ("uasa", "Sees a quasar", "uasa"),
         ("When are parties held?", "The party was held in May", "party"),
-        ("谁对青霉素过敏呢？", "小林对青霉素严重过敏", "青霉"),
+        ("谁对青霉素过敏呢？", "小林对青霉素严重过敏", "对青霉"),
     ],
 )
 def test_a_row_shows_its_match_and_gives_the_offset(page, query, passage, match):
