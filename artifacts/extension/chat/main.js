@@ -6,7 +6,7 @@ import { captureResponse, takeReceipt } from "./capture.js";
 import { insertIntoComposer } from "./composer.js";
 import { editorHandlers } from "./editor-frame.js";
 import { takeHistory } from "./hook-channel.js";
-import { noteDeparture, recall } from "./recall.js";
+import { newChatHandlers, noteDeparture, recall } from "./recall.js";
 import { onRedraw, redrawSoon } from "./redraw.js";
 import { drawRows } from "./rows.js";
 import { refreshTags } from "./tags.js";
@@ -25,7 +25,12 @@ const pageHandlers = {
 export function start() {
   // Read while they still can be: they are shown once the extension has gone.
   for (const name of ["reloadNeeded", "reload", "saveAnswer"]) t(name);
-  answerMessages(() => ({ ...editorHandlers, receipt: takeReceipt, insert: insertIntoComposer }));
+  answerMessages(() => ({
+    ...editorHandlers,
+    ...newChatHandlers,
+    receipt: takeReceipt,
+    insert: insertIntoComposer,
+  }));
   keepWorkerAwakeWhileTyping();
 
   onRedraw(drawRows);

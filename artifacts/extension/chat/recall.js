@@ -8,17 +8,29 @@ import { redrawSoon } from "./redraw.js";
 
 /** @import { PageRow } from "./site.js" */
 
-const BLOCK = /<ecolink-recall>\s*(.*?)\s*<\/ecolink-recall>\s*/s;
+const BLOCK = /<ecolink-recall>[\r\n]+(.*?)[\r\n]+<\/ecolink-recall>[\r\n]*/s;
 
 /** @type {{request: RecallRequest, recalled: Recalled, hasDeparted: boolean}[]} */
 const recalls = [];
 let hasWarnedOfOriginal = false;
+/** "Not in this chat", for a new chat: it has no id until its first message. */
+let isNewChatPaused = false;
+
+/** What the popup may ask of its tab. @type {Handlers} */
+export const newChatHandlers = {
+  isNewChatPaused: () => isNewChatPaused,
+  pauseNewChat({ paused }) {
+    isNewChatPaused = paused;
+  },
+};
 
 /** @param {RecallRequest & {ticket: string}} message */
 export async function recall({ ticket, conversation, prompt, parentMessageId, editedMessageId }) {
   const request = { conversation, prompt, parentMessageId, editedMessageId };
+  const pauses = isNewChatPaused && !parentMessageId && !editedMessageId;
+  if (pauses) isNewChatPaused = false;
   /** @type {Recalled | null} */
-  const recalled = await askWorker("recall", request).catch(() => null);
+  const recalled = await askWorker(pauses ? "pause" : "recall", request).catch(() => null);
   if (recalled) recalls.push({ request, recalled, hasDeparted: false });
   tellHook({
     type: "recalled",

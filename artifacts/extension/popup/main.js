@@ -24,7 +24,7 @@ async function show() {
   const isUp = isLinked && !status.problem;
   outage = isLinked ? status.problem : undefined;
   showConnection(status);
-  await Promise.all([showWarnings(outage), showSwitches(conversation), showDrafts()]);
+  await Promise.all([showWarnings(outage), showSwitches(conversation, chat?.id), showDrafts()]);
   byId("switches").hidden = !isLinked;
   byId("memories").hidden = !isUp;
   if (!isUp) return;

@@ -1,21 +1,27 @@
 import { byId, element, say } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
-import { api } from "../shared/messages.js";
-import { changeSettings, readSettings } from "../shared/storage.js";
+import { api, askTab } from "../shared/messages.js";
+import { changeSettings, pauseChat, readSettings } from "../shared/storage.js";
 import { attempt } from "./attempt.js";
 
-/** @param {string} conversation the chat in the active tab, if any */
-export async function showSwitches(conversation) {
+/** @param {string} conversation "" for a new chat @param {number} [chatTab] */
+export async function showSwitches(conversation, chatTab = chrome.tabs.TAB_ID_NONE) {
   const settings = await readSettings();
   for (const name of /** @type {const} */ (["recall", "harvest"])) {
     byId(name).checked = settings[name];
     byId(name).onchange = () => changeSettings({ [name]: byId(name).checked });
   }
-  byId("pause").hidden = !conversation;
-  byId("paused").checked = settings.pausedChats.includes(conversation);
+  // A tab that is older than the extension does not answer, and has nothing to pause.
+  const isPaused = conversation
+    ? settings.pausedChats.includes(conversation)
+    : await askTab(chatTab, "isNewChatPaused").catch(() => null);
+  byId("pause").hidden = isPaused === null;
+  byId("paused").checked = isPaused;
   byId("paused").onchange = () => {
-    const others = settings.pausedChats.filter((id) => id !== conversation);
-    changeSettings({ pausedChats: byId("paused").checked ? [...others, conversation] : others });
+    const paused = byId("paused").checked;
+    return conversation
+      ? pauseChat(conversation, paused)
+      : askTab(chatTab, "pauseNewChat", { paused });
   };
 }
 

@@ -27,6 +27,12 @@ export function changeSettings(changes) {
   return chrome.storage.local.set(changes);
 }
 
+/** @param {string} conversation @param {boolean} isPaused */
+export async function pauseChat(conversation, isPaused) {
+  const others = (await readSettings()).pausedChats.filter((id) => id !== conversation);
+  await changeSettings({ pausedChats: isPaused ? [...others, conversation] : others });
+}
+
 /** @param {string} id @returns {Promise<Draft | null>} */
 export function readDraft(id) {
   return stored(DRAFT + id, null);

@@ -1,6 +1,6 @@
 // All that the chat's tabs may ask for. No reply holds a token or Ecolink's address.
 
-import { changeSettings, readSettings } from "../shared/storage.js";
+import { changeSettings, pauseChat, readSettings } from "../shared/storage.js";
 import { checkConnection } from "./connecting.js";
 import { readLink } from "./link.js";
 import * as outbox from "./outbox.js";
@@ -17,6 +17,9 @@ export const chatHandlers = {
     changeSettings({ originalActive: recalled.originalActive });
     return recalled;
   },
+
+  /** @param {{conversation: string}} chat */
+  pause: ({ conversation }) => pauseChat(conversation, true),
 
   /** @param {Capture} capture */
   async capture(capture) {

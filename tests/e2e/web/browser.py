@@ -22,7 +22,8 @@ class Browser:
     def __init__(self, playwright, ecolink, site, **options):
         self.ecolink, self.site, self.service = ecolink, site, ecolink.serve()
         self.folder = ecolink.json("extension")["folder"]
-        self.playwright, self.options = playwright, options
+        self.playwright = playwright
+        self.options = {"executable_path": chromium_path(), "locale": "en-US"} | options
         self.calls, self.errors = [], []
         self.launch()
 
@@ -30,7 +31,6 @@ class Browser:
         hosts = f"MAP chat.deepseek.com 127.0.0.1:{self.site.port}, MAP * ~NOTFOUND"
         self.context = self.playwright.chromium.launch_persistent_context(
             self.ecolink.folder / "profile",
-            executable_path=chromium_path(),
             ignore_default_args=["--disable-extensions"],
             args=[
                 *QUIET_FLAGS,
@@ -39,7 +39,7 @@ class Browser:
                 "--ignore-certificate-errors",
                 f"--host-resolver-rules={hosts}, EXCLUDE 127.0.0.1",
             ],
-            **{"locale": "en-US", "viewport": {"width": 1100, "height": 800}} | self.options,
+            **self.options,
         )
         self.context.on("request", self._note_call)
         self.context.on("weberror", lambda failure: self.errors.append(failure.error))

@@ -18,6 +18,7 @@ ORIGIN = "https://chat.deepseek.com"
 SITE_TOKEN = "the-sites-own-token"
 API = "/api/v0/chat/"
 PIECE_CHARS = 7
+TITLE = "Gardening"
 
 
 @dataclass
@@ -146,6 +147,7 @@ def _events(reply, message):
                     {"v": piece} | ({} if number else {"p": "response/fragments/-1/content"}),
                 )
         yield None, {"p": "response/status", "o": "SET", "v": reply.status}
+    yield "title", {"content": TITLE}
     yield "close", {"click_behavior": "none"}
 
 

@@ -80,6 +80,20 @@ def test_not_in_this_chat_leaves_other_chats_alone(web, site):
     assert (web.text_of("secret"), web.text_of("open")) == (None, "An open fact")
 
 
+def test_a_new_chat_can_be_left_out_before_its_first_message(web):
+    web.add_fact("Is called Mei", "user_name", universal=True)
+    tab = web.chat()
+    web.popup(over=tab).locator("#paused").check()
+    expect(web.popup(over=tab).locator("#paused")).to_be_checked()
+
+    assert tab.send("Hello", tag("first_secret", "A private fact"), delivered=False) == "Hello"
+
+    assert web.stored("pausedChats") == [tab.page.url.rpartition("/")[2]]
+    tab.page.evaluate("site.open('/')")
+    assert "Mei" in tab.send("Hello")
+    assert web.text_of("first_secret") is None
+
+
 def test_the_context_menu_saves_a_selection_with_its_line_breaks(web, site):
     tab = web.chat(site.chat("- Sow in May\n- Pick in July"))
     tab.answers.select_text()

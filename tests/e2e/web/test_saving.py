@@ -61,14 +61,6 @@ def test_of_two_answers_that_look_alike_the_rows_own_is_saved(web, site):
     assert tab.editor(tab.rows.nth(3)).save_as("Second") == "The same **words**"
 
 
-def test_two_identical_answers_need_no_picking(web):
-    tab = web.chat()
-    for prompt in ("Once", "Twice"):
-        tab.send(prompt, "The **same** words")
-
-    assert tab.editor(tab.rows.nth(1)).save_as("Twin") == "The **same** words"
-
-
 def test_an_old_answer_is_not_mistaken_for_a_live_one_that_looks_alike(web, site):
     tab = web.chat(site.chat("The **same** words"))
     tab.send("Again", "The same **words**")
@@ -76,10 +68,11 @@ def test_an_old_answer_is_not_mistaken_for_a_live_one_that_looks_alike(web, site
     assert tab.editor(tab.rows.nth(1)).save_as("Old") == "The **same** words"
 
 
-def test_the_user_picks_when_answers_look_alike_and_the_row_has_no_id(web):
+@pytest.mark.parametrize("twin", ["The **same** words", "The same **words**"])
+def test_the_user_picks_when_answers_look_alike_and_the_row_has_no_id(web, twin):
     tab = web.chat()
     tab.send("Once", "The **same** words")
-    tab.send("Twice", "The same **words**")
+    tab.send("Twice", twin)
 
     editor = tab.editor(tab.rows.nth(1))
     editor.choices.first.click()
