@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.views.main import ORDER_VAR
+from django.contrib.admin.views.main import ORDER_VAR, SEARCH_VAR
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
@@ -15,7 +15,23 @@ from memories.admin.base import BY_OWNER, ServiceAdmin, go_back
 from memories.admin.entry_pages import EntryPages
 from memories.models import Entry
 from memories.models.entries import EntryQuerySet
+from memories.search.excerpts import excerpt
+from memories.search.query import parse
 from memories.services.entries import entry_update
+
+# A page may hold fifty texts, and reading all of fifty long ones would take seconds.
+MAX_EXCERPTED_CHARS = 50_000
+
+
+def _show_matches(rows: list[Entry], words: str) -> None:
+    """Have each summary show where the search matched, rather than the start of the text."""
+    longer = {row.id: row for row in rows if len(row.preview) < row.chars <= MAX_EXCERPTED_CHARS}
+    query = parse(words)
+    for entry_id, text in (
+        Entry.objects.filter(id__in=longer).with_content().values_list("id", "content")
+    ):  # type: ignore[misc]
+        found = excerpt(query, text).text
+        longer[entry_id].preview = found if text.startswith(found) else f"…{found}"
 
 
 class EntryList(ServiceAdmin):
@@ -41,6 +57,8 @@ class EntryList(ServiceAdmin):
         filtered = self.get_preserved_filters(request)
         for row in rows:
             row.link_query = filtered
+        if words := request.GET.get(SEARCH_VAR, "").strip():
+            _show_matches(rows, words)
 
     @admin.display(description=_("Memory"))
     def summary(self, entry: Any) -> str:

@@ -27,6 +27,7 @@ def test_search_finds_words_deep_in_a_text(owner_client):
     plan = make_artifact("Plan", "Filler. " * 500 + "部署到杭州机房")
     make_fact("Likes tea")
     assert rows(owner_client, f"{ENTRIES}?q=杭州") == [plan]
+    assert "部署到杭州机房" in owner_client.get(f"{ENTRIES}?q=杭州").text
 
 
 def test_a_chosen_order_also_applies_to_search_results(owner_client):

@@ -88,7 +88,7 @@ def test_an_afternoon_of_looking_after_a_pool(ecolink, service, page):
     page.get_by_label("All pools").select_option(label="Running plan")
     expect(rows(page)).to_have_count(3)
     run_on_all(page, "Make universal")
-    told(page, "Made 3 memories universal.")
+    expect(rows(page).get_by_role("button", name="Universal")).to_have_count(3)
     press(rows(page).filter(has_text="knee"), "Universal")
     expect(rows(page).filter(has_text="knee")).to_contain_text("Manual")
     go_to(page, "Home")

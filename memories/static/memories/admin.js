@@ -41,3 +41,10 @@ document.addEventListener("submit", ({ target }) => {
 window.addEventListener("beforeunload", (event) => {
   if (document.querySelector("[data-guard=now]")) event.preventDefault();
 });
+
+// Unfold takes every file input for its own widget, and throws when one is not.
+document.addEventListener("DOMContentLoaded", () => {
+  for (const input of document.querySelectorAll(".eco-field input[type=file]")) {
+    Object.assign(input, { hasChangeListener: true });
+  }
+});
