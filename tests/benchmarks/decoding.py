@@ -18,6 +18,7 @@ from pathlib import Path
 import django
 
 from tests.artifacts.samples import ending, events, history, message, opening, stream, tag
+from tests.benchmarks.tables import print_table
 from tests.support.installation import Installation
 
 MAX_GROWTH = 8
@@ -135,11 +136,11 @@ def main():
     pool = parser.parse_args().pool
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-    for name, ms in (measure_decoding() | (measure_service(pool) if pool else {})).items():
-        print(f"{name:40} {ms:7.1f} ms")
+    times = measure_decoding() | (measure_service(pool) if pool else {})
+    print_table(["Work", "ms"], [[name, f"{ms:.1f}"] for name, ms in times.items()])
     worst = sorted(measure_growth().items(), key=lambda item: item[1], reverse=True)
-    for name, (growth, ms) in worst[:5]:
-        print(f"{name:40} {ms:7.1f} ms, growth {growth:.1f}")
+    rows = [[name, f"{ms:.1f}", f"{growth:.1f}"] for name, (growth, ms) in worst[:5]]
+    print_table(["Hostile input", "ms", "Growth"], rows)
     sys.exit(worst[0][1][0] > MAX_GROWTH)
 
 

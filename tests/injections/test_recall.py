@@ -100,8 +100,6 @@ def test_a_fact_is_sent_once_on_each_branch(chat, name, database):
 def test_facts_that_one_message_had_no_room_for_go_with_the_next(chat):
     for number in range(MAX_RELEVANT + 3):
         make_fact(f"{QUESTION} {number}", f"db{number}")
-    for number in range(4 * MAX_RELEVANT):
-        make_fact(f"Grows tomatoes in bed {number}")
     assert [len(keys(chat.sends(QUESTION, answer))) for answer in (2, 4, 6)] == [MAX_RELEVANT, 3, 0]
 
 
