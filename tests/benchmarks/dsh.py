@@ -15,6 +15,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.benchmarks.tables import print_table
 from tests.e2e.dsh.pool import Pool
 from tests.e2e.dsh_host import Dsh
 from tests.e2e.scripted_model import Call, ScriptedModel
@@ -103,12 +104,6 @@ def time_row(source):
         finally:
             service.process.send_signal(signal.SIGCONT)
     return f"{entries:,}", *(f"{statistics.median(t):.1f}" for t in added.values()), f"{hung:.0f}"
-
-
-def print_table(headings, rows):
-    for cells in (headings, ["---"] * len(headings), *rows):
-        print("|", " | ".join(map(str, cells)), "|")
-    print()
 
 
 def main():
