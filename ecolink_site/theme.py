@@ -21,7 +21,7 @@ UNFOLD: dict[str, Any] = {
         {"rel": "icon", "type": "image/svg+xml", "href": _static("ecolink/icon.svg")}
     ],
     "SHOW_HISTORY": False,
-    "STYLES": [_static("memories/admin.css"), _static("memories/texts.css")],
+    "STYLES": [_static(f"memories/{name}.css") for name in ("admin", "controls", "frame", "texts")],
     "SCRIPTS": [_static("memories/admin.js")],
     "SIDEBAR": {"navigation": "ecolink_site.admin.navigation.sidebar"},
     "COLORS": {

@@ -129,7 +129,7 @@ def conversations_entered(entry: Entry) -> str:
         "queued_at", "conversation", "text__number", "status"
     )
     recalled = sent.values_list("recall__timestamp", "recall__conversation", "version__number")
-    visits = [(*row[:3], labels[row[3]]) for row in latest[:RECENT]]
+    visits: list[tuple[Any, ...]] = [(*row[:3], labels[row[3]]) for row in latest[:RECENT]]
     visits += [(*row, _("Recalled")) for row in recalled[:RECENT]]
     visits = sorted(visits, key=lambda visit: visit[0], reverse=True)[:RECENT]
     conversations = Conversation.objects.in_bulk([visit[1] for visit in visits])

@@ -1,10 +1,12 @@
 """What the home page shows."""
 
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from django.db.models import F
+from django.utils import timezone
 
 from dsh_bridge import installer
 from ecolink_site.models import Device
@@ -15,6 +17,8 @@ from memories.queries.suggestions import suggestions_waiting
 
 SHOWN = 8
 LEFT_OUT_SHOWN = 5
+# A connection that has been silent for longer is no longer shown in green.
+LATELY = timedelta(days=3)
 
 
 def overview() -> dict[str, Any]:
@@ -30,6 +34,7 @@ def overview() -> dict[str, Any]:
         "waiting": suggestions_waiting().count(),
         "proposed": Merge.objects.filter(status=Merge.Status.PROPOSED).count(),
         "command": "python manage.py" if Path(sys.argv[0]).name == "manage.py" else "ecolink",
+        "lately": timezone.now() - LATELY,
         "host": last_host(),
         "plugin": installer.status(),
         "extension": extensions.order_by(F("last_seen_at").desc(nulls_last=True)).first(),

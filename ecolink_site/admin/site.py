@@ -45,7 +45,7 @@ class EcolinkAdminSite(UnfoldAdminSite):  # type: ignore[misc]
         @wraps(view)
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
             try:
-                check_storable(request.path + "".join(request.GET.dict().values()))  # type: ignore[arg-type]
+                check_storable(request.path + "".join(request.GET.dict().values()))
                 response = view(request, *args, **kwargs)
             except Refusal as refusal:
                 messages.error(request, str(refusal))

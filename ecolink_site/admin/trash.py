@@ -3,9 +3,11 @@
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import path, reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
 
 from ecolink_site.backups import backups_holding
 from memories.admin import cells, filters
@@ -23,7 +25,7 @@ class TrashAdmin(EntryList):
     """A second list of the same model, so it is given a URL instead of being registered."""
 
     change_list_template = "ecolink/trash.html"
-    list_display = ("summary", "pool_link", "deleted")
+    list_display = ("summary", "pool_link", "deleted", "way_back")
     list_filter = (filters.PoolMenu, filters.KindMenu)
     ordering = ("-trashed_at", "-id")
     actions = ("restore", "erase")
@@ -40,6 +42,16 @@ class TrashAdmin(EntryList):
     @admin.display(description=_("Moved to the trash"), ordering="trashed_at")
     def deleted(self, entry: Entry) -> str:
         return cells.moment(entry.trashed_at)
+
+    @admin.display(description="")
+    def way_back(self, entry: Entry) -> str:
+        url = reverse("admin:trash_restore", args=[entry.ref])
+        return format_html(
+            '<button formaction="{}" class="eco-button small">{}</button>', url, _("Restore")
+        )
+
+    def restore_view(self, request: HttpRequest, ref: str) -> HttpResponse:
+        return self.restore(request, Entry.objects.filter(ref=ref))
 
     @admin.action(description=_("Restore"))
     def restore(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
@@ -80,4 +92,11 @@ class TrashAdmin(EntryList):
 
 
 _trash = TrashAdmin(Entry, admin.site)
-urlpatterns = [path("trash/", admin.site.admin_view(_trash.changelist_view), name="trash")]
+urlpatterns = [
+    path("trash/", admin.site.admin_view(_trash.changelist_view), name="trash"),
+    path(
+        "trash/<slug:ref>/restore/",
+        admin.site.admin_view(require_POST(_trash.restore_view)),
+        name="trash_restore",
+    ),
+]

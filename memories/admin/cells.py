@@ -40,7 +40,8 @@ def traits(entry: Entry) -> SafeString:
         (entry.pinned, _("Pinned"), "warning"),
         (entry.archived, _("Archived"), ""),
     ]
-    return format_html_join(" ", "{}", ([badge(*look)] for applies, *look in shown if applies))
+    badges = ([badge(label, tone)] for applies, label, tone in shown if applies)
+    return format_html_join(" ", "{}", badges)
 
 
 def summary(entry: Entry, query: str = "") -> SafeString:

@@ -18,7 +18,9 @@ _RELATED = 0.3
 # A row is a line. A long line is cut where a sentence ends, so that an edit early in it does not
 # shift every later cut.
 _ROW = re.compile(
-    r"[^\r\n]{0,300}+(?:\r\n|\r|\n|\Z)|[^\r\n。！？.!?]{0,300}+[。！？.!?]|[^\r\n]{1,300}"
+    r"[^\r\n]{0,300}+(?:\r\n|\r|\n|\Z)"
+    r"|[^\r\n]{3}[^\r\n。！？.!?]{0,300}+[。！？.!?]"
+    r"|[^\r\n]{1,300}"
 )
 _WORD = re.compile(r"[A-Za-z]+|\d+|\r\n|.", re.DOTALL)
 _VISIBLE = str.maketrans({"\r": "␍", "\n": "↵"})
@@ -67,7 +69,8 @@ def marked(old: str, new: str, *, line_ends: bool = False) -> tuple[SafeString, 
     words = _WORD.findall(old), _WORD.findall(new)
     if Indel.normalized_similarity(*words) < _RELATED:
         return escape(old), escape(new)
-    removed, added = [], []
+    removed: list[str] = []
+    added: list[str] = []
     for block in align(*words):
         for html, side, span, tag in (
             (removed, words[0], block.old, "del"),

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.views.main import ORDER_VAR, SEARCH_VAR
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
@@ -27,9 +28,8 @@ def _show_matches(rows: list[Entry], words: str) -> None:
     """Have each summary show where the search matched, rather than the start of the text."""
     longer = {row.id: row for row in rows if len(row.preview) < row.chars <= MAX_EXCERPTED_CHARS}
     query = parse(words)
-    for entry_id, text in (
-        Entry.objects.filter(id__in=longer).with_content().values_list("id", "content")
-    ):  # type: ignore[misc]
+    texts = Entry.objects.filter(id__in=longer).with_content()
+    for entry_id, text in texts.values_list("id", "content"):  # type: ignore[misc]
         found = excerpt(query, text).text
         longer[entry_id].preview = found if text.startswith(found) else f"…{found}"
 
@@ -38,7 +38,6 @@ class EntryList(ServiceAdmin):
     """What the list of memories shares with the trash."""
 
     list_display_links = None
-    list_select_related = ("pool",)
     search_fields = ("key",)
     search_help_text = _("Search names and text")
 
@@ -53,6 +52,8 @@ class EntryList(ServiceAdmin):
         return found, False
 
     def prepare_rows(self, request: HttpRequest, rows: list[Any]) -> None:
+        # Not a join, which would have SQLite sort every row to show fifty.
+        prefetch_related_objects(rows, "pool")
         # An entry's page links back to the list as it is now filtered.
         filtered = self.get_preserved_filters(request)
         for row in rows:
@@ -99,7 +100,8 @@ class EntryAdmin(EntryPages, EntryList):
         return [own, *super().get_urls()]
 
     def classify_view(self, request: HttpRequest, ref: str, policy: str) -> HttpResponse:
-        entry_update(ref, request.POST.get("version", ""), BY_OWNER, policy=policy)
+        entry = entry_update(ref, request.POST.get("version", ""), BY_OWNER, policy=policy)
+        messages.success(request, f"{entry.get_policy_display()} · {entry}", extra_tags="toast")
         return go_back(request)
 
     @admin.display(description=_("Classification"), ordering="policy")

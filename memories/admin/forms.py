@@ -14,7 +14,8 @@ from memories.services.pools import pool_choose
 from memories.text import MAX_NAME_CHARS
 
 _POLICY_HELP = _(
-    "A universal memory opens every new DSH conversation. A manual one enters when you pick it."
+    "A universal memory opens every new DSH conversation. A manual one enters when you pick it, "
+    "or when the web chat recalls it as a relevant fact."
 )
 
 

@@ -71,7 +71,7 @@ class PoolAdmin(ServiceAdmin):
         return format_html('<a href="{}" class="eco-button small">{}</a>', url, _("Rename"))
 
     @admin.action(description=_("Merge pools"))
-    def merge(self, request: HttpRequest, pools: QuerySet[Pool]) -> HttpResponse:
+    def merge(self, request: HttpRequest, pools: QuerySet[Any]) -> HttpResponse:
         pool_ids = list(pools.order_by("-size").values_list("id", flat=True))
         likely = SHARED if SHARED in pool_ids or len(pool_ids) <= 1 else pool_ids[0]
         form = PoolMergeForm(answers(request), initial={"into": likely})

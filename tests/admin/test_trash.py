@@ -12,7 +12,17 @@ from memories.models import Entry
 from memories.services.entries import entry_update
 from memories.services.suggestions import preferences_update
 from memories.services.trash import NotScrubbed, entries_erase, entries_restore, entries_trash
-from tests.admin.browsing import TRASH, act, confirm, model_says, notices, page_of, rows, waiting
+from tests.admin.browsing import (
+    TRASH,
+    act,
+    confirm,
+    model_says,
+    notices,
+    page_of,
+    post,
+    rows,
+    waiting,
+)
 from tests.support.factories import BY_USER, make_fact, only
 
 
@@ -53,6 +63,13 @@ def test_restoring_numbers_a_name_that_has_been_taken(owner_client):
         "Second": "note (2)",
         "First": "note (3)",
     }
+
+
+def test_a_row_has_its_own_button_to_restore_it(owner_client):
+    back, stays = trashed("Comes back"), trashed("Stays")
+    url = f"{TRASH}{back.ref}/restore/"
+    assert url in owner_client.get(TRASH).text
+    assert list(post(owner_client, url, {}, on=TRASH).context["cl"].result_list) == [stays]
 
 
 def test_a_strict_restore_is_all_or_nothing(db):
