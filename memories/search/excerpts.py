@@ -22,16 +22,24 @@ class Excerpt(NamedTuple):
 
 def excerpt(query: Query, text: str) -> Excerpt:
     """The place of the match, and a summary around it. A match in the name alone is at 0."""
-    offset = next(_places(query.text, text), None)
-    if offset is None:
-        folded = fold(text)
-        offset = _stored_offset(text, folded, _best_place(query, folded))
+    offset = _match_offset(query, text)
     lead = min(_LEAD, max(0, PREVIEW_CHARS - len(query.text)))
     start = max(0, min(offset - lead, len(text) - PREVIEW_CHARS))
     return Excerpt(offset, text[start : start + PREVIEW_CHARS])
 
 
-def _best_place(query: Query, folded: str) -> int:
+def _match_offset(query: Query, text: str) -> int:
+    for place in _places(query.text, text):
+        return place
+    # Chinese has no case, so this spares folding the text.
+    words = query.words.values()
+    if not any(map(WORD.match, words)) and (present := {word for word in words if word in text}):
+        return _densest_place(present, text)
+    folded = fold(text)
+    return _stored_offset(text, folded, _folded_place(query, folded))
+
+
+def _folded_place(query: Query, folded: str) -> int:
     typed = fold(query.text)
     for place in _places(typed, folded):
         return place
@@ -39,8 +47,8 @@ def _best_place(query: Query, folded: str) -> int:
         return folded.index(typed)
     beginnings = {form for word in query.words.values() for form in _beginnings(word)}
     for needles in (beginnings, {unit.text for unit in query.units if unit.is_topical}):
-        if counts := {needle: count for needle in needles if (count := folded.count(needle))}:
-            return _densest_place(counts, folded)
+        if present := {needle for needle in needles if needle in folded}:
+            return _densest_place(present, folded)
     return 0
 
 
@@ -51,16 +59,17 @@ def _beginnings(word: str) -> list[str]:
     return [root[:-1] if is_bent else root, *FORMS_OF.get(root, ())]
 
 
-def _densest_place(counts: dict[str, int], folded: str) -> int:
+def _densest_place(needles: set[str], text: str) -> int:
     """Of the places of the rarest needles, the one with the most others close behind."""
+    counts = {needle: text.count(needle) for needle in needles}
     rarest = sorted(counts, key=lambda needle: (counts[needle], needle))
-    places = list(islice((at for one in rarest for at in _places(one, folded)), _MAX_PLACES))
+    places = islice((at for needle in rarest for at in _places(needle, text)), _MAX_PLACES)
 
     def worth(place: int) -> float:
-        window = folded[place : place + _REACH]
-        return sum(1 + 1 / count for needle, count in counts.items() if needle in window)
+        window = text[place : place + _REACH]
+        return sum(1 + 1 / counts[needle] for needle in rarest if needle in window)
 
-    return max(sorted(places), key=worth, default=folded.index(rarest[0]))
+    return max(sorted(places), key=worth, default=text.index(rarest[0]))
 
 
 def _places(needle: str, text: str) -> Iterator[int]:

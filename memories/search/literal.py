@@ -4,6 +4,9 @@ from memories.models import Entry
 from memories.search.terms import fold
 from memories.selections import Members
 
+# Few, since a row may hold 1.5 MB.
+_ROWS_AT_ONCE = 8
+
 
 def scan(query: str, members: Members) -> list[int]:
     """Entries that hold each word of `query`, even inside other words, best first."""
@@ -11,7 +14,7 @@ def scan(query: str, members: Members) -> list[int]:
     words = typed.split() or [query]
     ranks = []
     texts = Entry.objects.with_content().values_list("id", "key", "content")  # type: ignore[misc]
-    for entry_id, name, body in texts.iterator(chunk_size=100):
+    for entry_id, name, body in texts.iterator(chunk_size=_ROWS_AT_ONCE):
         if entry_id not in members:
             continue
         stored = f"{name or ''}\n{body}"

@@ -29,7 +29,7 @@ _SMALL_NUMBER = re.compile(r"\d{1,3}")
 _CLAUSE_ENDS = ",;:"
 # Of a long prompt, only so much is read, and only so many of its words are looked up.
 _MAX_CHARS_EACH_END = 20_000
-_MAX_SENTENCES, _MAX_WORDS, _MAX_HINTS = 30, 80, 40
+_MAX_SENTENCES, _MAX_WORDS, _MAX_HINTS = 30, 60, 30
 _CANDIDATES = 40
 
 # The share of a clause that a fact must cover: more, if most of the pool covers the same.
@@ -57,11 +57,7 @@ def relevant(prompt: str, members: Members) -> list[int]:
     words = {word for sentence in sentences for word in sentence.words}
     hints = [hint for sentence in sentences for hint in sentence.hints if hint not in words]
     evidence = Evidence(Lookup(members), words, set(hints[:_MAX_HINTS]))
-    # Each further sentence is one more chance of a coincidence.
-    found = [
-        _relevant_to(sentence, evidence, math.log(members.total * place / _BY_CHANCE))
-        for place, sentence in enumerate(sentences, 1)
-    ]
+    found = [_relevant_to(sentence, evidence, place) for place, sentence in enumerate(sentences, 1)]
     in_turns = chain.from_iterable(zip_longest(*found))
     return list(dict.fromkeys(row >> SIZE_BITS for row in in_turns if row))
 
@@ -81,7 +77,7 @@ def _telling_sentences(prompt: str) -> Iterator[Query]:
             yield sentence
 
 
-def _relevant_to(sentence: Query, evidence: Evidence, least: float) -> list[int]:
+def _relevant_to(sentence: Query, evidence: Evidence, place: int) -> list[int]:
     terms = (*sentence.words, *sentence.hints)
     counts = {term: len(rows) for term in terms if (rows := evidence.holders.get(term))}
     common = {term for term in counts if counts[term] > max(_FEW_FACTS, evidence.total / 4)}
@@ -92,7 +88,9 @@ def _relevant_to(sentence: Query, evidence: Evidence, least: float) -> list[int]
         for row in evidence.holders[term]:
             totals[row] += surprise * sentence.hints.get(term, 1)
     candidates = set(
-        best_first({row: totals[row] - _dilution(row) for row in totals})[:_CANDIDATES]
+        best_first({row: totals[row] - _dilution(row) for row in totals})[
+            : max(_FEW_FACTS, _CANDIDATES // place)
+        ]
     )
     held: dict[int, dict[str, float]] = defaultdict(dict)
     for term, surprise in surprises.items():
@@ -103,7 +101,9 @@ def _relevant_to(sentence: Query, evidence: Evidence, least: float) -> list[int]
         cover, surprise = _shared(sentence, held[row])
         if cover >= (_LEAST_COMMON_COVER if held[row].keys() <= common else _LEAST_COVER):
             scores[row] = surprise + 2 * math.log(cover) - _dilution(row)
-    least = max(least, max(scores.values(), default=0) - _RIVAL)
+    # Each further sentence is one more chance of a coincidence.
+    beyond_chance = math.log(evidence.total * place / _BY_CHANCE)
+    least = max(beyond_chance, max(scores.values(), default=0) - _RIVAL)
     return [row for row in best_first(scores) if scores[row] >= least]
 
 

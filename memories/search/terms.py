@@ -31,14 +31,19 @@ _ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
 _HUMP = re.compile("[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z](?:[0-9]|[A-Z][a-z])")
 _IDENTIFIER = re.compile("[A-Za-z0-9]{3,}")
 _IDENTIFIER_PART = re.compile("[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[0-9]{2,}")
-# A long text is read a slice at a time: as a list of units it takes thirty times the memory.
-_SLICE = re.compile(rf".{{1,20000}}[^\W{UNSPACED}]*[+#]*", re.DOTALL)
+# A long text is read a slice at a time, since working on it takes up to thirty times its size.
+_SLICE_CHARS = 20_000
+_SLICE = re.compile(
+    rf".{{1,{_SLICE_CHARS}}}(?:[^\W{UNSPACED}]|[\u0300-\u036f+#]){{0,1000}}", re.DOTALL
+)
 
 _stemmer = Stemmer.Stemmer("english", 0)
 
 
 def fold(text: str) -> str:
     """Drop the differences of case, width and accent."""
+    if len(text) > 2 * _SLICE_CHARS:
+        return "".join(fold(piece[0]) for piece in _SLICE.finditer(text))
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
@@ -84,12 +89,13 @@ def entry_terms(name: str | None, text: str) -> set[str]:
 
 
 def text_terms(text: str) -> set[str]:
-    terms = {term_of(part.lower()) for part in _identifier_parts(text)}
+    terms: set[str] = set()
     last: list[str] = []
-    for piece in _SLICE.findall(fold(text)):
-        units = UNIT.findall(piece)
+    for piece in _SLICE.finditer(text):
+        units = UNIT.findall(fold(piece[0]))
         row = [*last, *map(term_of, units)]
         terms.update(row, map(add, row, row[1:]), spellings(set(units)))
+        terms.update(term_of(part.lower()) for part in _identifier_parts(piece[0]))
         last = row[-1:]
     return terms
 
