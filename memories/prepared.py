@@ -42,7 +42,7 @@ class Prepared:
         sql, parameters = compiler.as_sql()
         if self._paged:
             sql += " LIMIT %s OFFSET %s"
-            parameters = (*parameters, int_slot("limit"), int_slot("offset"))  # type: ignore[assignment]
+            parameters = (*parameters, int_slot("limit"), int_slot("offset"))
         columns = [column for column, _sql, _alias in compiler.select]
         return sql, parameters, compiler, compiler.get_converters(columns)
 

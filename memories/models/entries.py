@@ -33,7 +33,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         return self.filter(LIVE)
 
     def trashed(self) -> "EntryQuerySet":
-        return self.filter(trashed_at__isnull=False)
+        return self.filter(~LIVE)
 
     def facts(self) -> "EntryQuerySet":
         return self.filter(kind=Kind.FACT)

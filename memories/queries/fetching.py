@@ -45,7 +45,7 @@ def entries_in_order(entry_ids: Sequence[int], *, with_content: bool = False) ->
 
 @cache
 def _with_ids(count: int, with_content: bool) -> PreparedEntries:
-    entries = Entry.objects.filter(id__in=[int_slot(f"id{place}") for place in range(count)])
+    entries = Entry.objects.filter(id__in=[int_slot(f"id{place}") for place in range(count)])  # type: ignore[misc]
     if with_content:
         return PreparedEntries(entries.with_content, "content")
     return PreparedEntries(entries.all)

@@ -13,7 +13,7 @@ from memories.errors import Refusal
 from memories.models import Change, Entry, IndexPosition
 from memories.prepared import Prepared
 from memories.search.backends import backend
-from memories.search.terms import entry_terms
+from memories.search.terms import entry_terms, stamp
 from memories.selections import feed_head
 from memories.transactions import writing
 
@@ -59,11 +59,12 @@ def _index_batch(end: int) -> int:
         backend().clear()
     reached, entry_ids = _next_batch(start, end)
     entries = Entry.objects.filter(id__in=entry_ids).order_by("id").with_content()
+    texts = entries.values_list("id", "key", "digest", "content")  # type: ignore[misc]
     _remove(entry_ids)
     backend().add(
         [
-            (row_number(entry_id, text), " ".join(entry_terms(name, text)))
-            for entry_id, name, text in entries.values_list("id", "key", "content")  # type: ignore[misc]
+            (row_number(entry_id, text), " ".join([stamp(name, digest), *entry_terms(name, text)]))
+            for entry_id, name, digest, text in texts
         ]
     )
     IndexPosition(id=1, change_id=reached).save()
@@ -71,13 +72,16 @@ def _index_batch(end: int) -> int:
 
 
 def _next_batch(start: int, end: int) -> tuple[int, set[int]]:
-    """The change at which the batch after `start` ends, and the entries in it."""
+    """The change at which the batch after `start` ends, and the entries to index for it."""
     feed = _entry_changes().filter(id__gt=start, id__lte=end).order_by("id")
-    changes = list(feed.values_list("id", "subject")[:_BATCH_CHANGES])
-    entries = Entry.objects.filter(ref__in={ref for _id, ref in changes})
+    changes = list(feed.values_list("id", "subject", "action")[:_BATCH_CHANGES])
+    entries = Entry.objects.filter(ref__in={ref for _id, ref, _action in changes})
     sizes = {ref: (pk, chars) for ref, pk, chars in entries.values_list("ref", "id", "chars")}
+    if altered := {ref for _id, ref, action in changes if action != Change.Action.ADDED}:
+        for ref in _indexed_as_they_are(altered):
+            del sizes[ref]
     entry_ids, total = set(), 0
-    for change_id, ref in changes:
+    for change_id, ref, _action in changes:
         if ref in sizes:
             entry_id, chars = sizes.pop(ref)
             entry_ids.add(entry_id)
@@ -85,6 +89,17 @@ def _next_batch(start: int, end: int) -> tuple[int, set[int]]:
         if total > _BATCH_CHARS:
             return change_id, entry_ids
     return changes[-1][0] if len(changes) == _BATCH_CHANGES else end, entry_ids
+
+
+def _indexed_as_they_are(refs: set[str]) -> list[str]:
+    """Pinning, moving or reclassifying an entry leaves its terms as they were."""
+    entries = list(Entry.objects.filter(ref__in=refs).values_list("ref", "id", "key", "digest"))
+    stamps = [[stamp(name, digest)] for _ref, _id, name, digest in entries]
+    return [
+        ref
+        for (ref, entry_id, *_rest), rows in zip(entries, backend().find(stamps, 100), strict=True)
+        if entry_id in {row >> SIZE_BITS for row in rows}
+    ]
 
 
 def _entry_changes() -> QuerySet[Change]:

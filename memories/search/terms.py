@@ -23,7 +23,7 @@ WORD = re.compile(rf"[^\W_{UNSPACED}]+(?:\+\+|#(?!\w))?")
 UNIT = re.compile(rf"[{UNSPACED}]|{WORD.pattern}|\S")
 
 # Marks that `fold` never leaves in a text, so that no text can imitate a marked term.
-_STEM, _SPELLING, _IN_NAME, _WHOLE_NAME, _OPENING = "¹²³ªº"
+_STEM, _SPELLING, _IN_NAME, _WHOLE_NAME, _OPENING, _STAMP = "¹²³ªº¼"
 # A text tends to begin with its subject or its heading.
 _OPENING_UNITS = 8
 _MAX_WORD_CHARS = 64
@@ -76,6 +76,11 @@ def in_opening(term: str) -> str:
 
 def whole_name(name: str) -> str:
     return _WHOLE_NAME + digest_of(*fold(name).split())[:12]
+
+
+def stamp(name: str | None, digest: str) -> str:
+    """A term by which to tell that an entry is indexed with this name and text."""
+    return _STAMP + digest_of(name or "", digest)[:16]
 
 
 def entry_terms(name: str | None, text: str) -> set[str]:

@@ -30,7 +30,7 @@ SECTIONS = {
     "tenfold": speed.run_tenfold,
     "peer": peer.run,
 }
-SQLITE_SECTIONS = {name: module(name) for name in ("dsh", "decoding", "duplicates")}
+SQLITE_SECTIONS = {name: module(name) for name in ("dsh", "decoding", "duplicates", "admin")}
 
 
 def main():

@@ -50,6 +50,17 @@ def test_an_old_text_and_an_old_name_stop_matching(names):
     assert [names(query) for query in ("coffee", "habit")] == [["habit"], ["habit"]]
 
 
+def test_a_change_that_leaves_name_and_text_alone_indexes_nothing(monkeypatch):
+    entry = make_fact("A quasar")
+    search.catch_up()
+    monkeypatch.delattr(indexing, "entry_terms")
+
+    entry_update(entry.ref, entry.version, BY_USER, policy="universal")
+    search.catch_up()
+
+    assert indexed("quasar") == [entry.id]
+
+
 def test_a_full_disk_does_not_hide_new_entries(monkeypatch):
     def refuse(*_arguments):
         raise DiskFull
