@@ -17,6 +17,8 @@ export function openEditor(shown, pageCopy) {
   const src = chrome.runtime.getURL(`editor/editor.html?theme=${theme}`);
   const frame = element("iframe", { src, title: t("saveAnswer") });
   const dialog = element("dialog", { className: "ecolink-editor" }, frame);
+  // A click outside closes it. That loses nothing, since edits are kept as a draft.
+  dialog.setAttribute("closedby", "any");
   dialog.addEventListener("close", () => {
     dialog.remove();
     if (editing?.dialog === dialog) editing = null;

@@ -7,8 +7,7 @@ import { insertIntoComposer } from "./composer.js";
 import { editorHandlers } from "./editor-frame.js";
 import { takeHistory } from "./hook-channel.js";
 import { newChatHandlers, noteDeparture, recall } from "./recall.js";
-import { onRedraw, redrawSoon } from "./redraw.js";
-import { drawRows } from "./rows.js";
+import { watchRows } from "./rows.js";
 import { refreshTags } from "./tags.js";
 
 const WAKE_INTERVAL_MS = 20_000;
@@ -32,15 +31,7 @@ export function start() {
     insert: insertIntoComposer,
   }));
   keepWorkerAwakeWhileTyping();
-
-  onRedraw(drawRows);
-  new MutationObserver(redrawSoon).observe(document, {
-    subtree: true,
-    childList: true,
-    characterData: true,
-    attributeFilter: ["data-virtual-list-item-key"],
-  });
-  redrawSoon();
+  watchRows();
   // The user may have reviewed or changed a fact in the meantime.
   addEventListener("focus", refreshTags);
 

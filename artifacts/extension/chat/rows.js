@@ -7,15 +7,42 @@ import { removeBlocksFromEditBoxes } from "./composer.js";
 import { openEditor } from "./editor-frame.js";
 import { collapseBlankParagraphs, hideSpans, readText, shownAnswer } from "./page-text.js";
 import { findBlock, recallsShownIn } from "./recall.js";
-import { openConversation, pageRows } from "./site.js";
+import { onRedraw, redrawSoon } from "./redraw.js";
+import { MESSAGE, openConversation, pageRows, ROW_KEY } from "./site.js";
 import { marksOf, spansOf } from "./tags.js";
 
+/** @import { PageText } from "./page-text.js" */
 /** @import { PageRow } from "./site.js" */
 
 /** @type {WeakMap<Element, {strip: HTMLElement, drawnFrom: string}>} */
 const strips = new WeakMap();
 
-export function drawRows() {
+/**
+ * While one answer streams in, reading all the others again for each frame would slow the page.
+ * @type {WeakMap<Element, PageText>}
+ */
+const unchangedTexts = new WeakMap();
+/** @type {WeakMap<PageText, unknown>} */
+const marksApplied = new WeakMap();
+
+export function watchRows() {
+  onRedraw(drawRows);
+  new MutationObserver((changes) => {
+    for (const { target } of changes) {
+      const message = (target instanceof Element ? target : target.parentElement)?.closest(MESSAGE);
+      if (message) unchangedTexts.delete(message);
+    }
+    redrawSoon();
+  }).observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: [ROW_KEY],
+  });
+  redrawSoon();
+}
+
+function drawRows() {
   const conversation = openConversation();
   const rows = pageRows();
   const bubbles = rows.flatMap((row) => (row.prompt ? { row, ...readText(row.prompt) } : []));
@@ -28,7 +55,7 @@ export function drawRows() {
   removeBlocksFromEditBoxes();
 }
 
-/** @param {{row: PageRow} & import("./page-text.js").PageText} bubble @param {Recalled} [recalled] */
+/** @param {{row: PageRow} & PageText} bubble @param {Recalled} [recalled] */
 function drawPrompt(bubble, recalled) {
   const block = findBlock(bubble.text);
   hideSpans(bubble, block ? [block.span] : []);
@@ -38,9 +65,11 @@ function drawPrompt(bubble, recalled) {
 
 /** @param {PageRow} row @param {Element} answer @param {string} conversation */
 function drawAnswer(row, answer, conversation) {
-  const read = readText(answer, true);
+  const read = unchangedTexts.get(row.message) ?? readText(answer, true);
+  unchangedTexts.set(row.message, read);
   const marks = marksOf(row, conversation, read.text);
-  if (marks) {
+  if (marks && marksApplied.get(read) !== marks) {
+    marksApplied.set(read, marks);
     const spans = spansOf(read, marks);
     hideSpans(read, spans);
     collapseBlankParagraphs(answer, spans.length > 0);

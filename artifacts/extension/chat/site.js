@@ -2,7 +2,8 @@
 
 import { conversationAt } from "../shared/chats.js";
 
-const ROW_KEY = "data-virtual-list-item-key";
+export const ROW_KEY = "data-virtual-list-item-key";
+export const MESSAGE = ".ds-message";
 const ANSWER = ".ds-assistant-message-main-content";
 export const NOT_TEXT = ".md-code-block-banner, .ds-markdown-cite, style, svg";
 export const FORMULA = ".katex";
@@ -25,7 +26,7 @@ export function openConversation() {
 
 /** @returns {PageRow[]} */
 export function pageRows() {
-  return Array.from(document.querySelectorAll(".ds-message")).map((message, index, all) => {
+  return Array.from(document.querySelectorAll(MESSAGE)).map((message, index, all) => {
     const box = message.closest(`[${ROW_KEY}]`) ?? message.parentElement ?? message;
     const key = Number(box.getAttribute(ROW_KEY));
     const answer =

@@ -52,9 +52,9 @@ function questionFor(row, conversation, raw) {
   const stream =
     streams.find(({ messageId }) => messageId && messageId === row.messageId) ??
     (row.isLast ? streams[0] : undefined);
-  if (!stream?.hasTags || !row.answer) return;
-  const shown = shownAnswer(row, row.answer);
-  return async () => (await decode("stream", stream.raw, shown)).match;
+  const { answer } = row;
+  if (!stream?.hasTags || !answer) return;
+  return async () => (await decode("stream", stream.raw, shownAnswer(row, answer))).match;
 }
 
 /** @param {Element} box @param {string} key @param {() => Promise<Marks | null>} ask */

@@ -53,8 +53,8 @@ export function flush() {
         await deliver(await stored(slip.key, /** @type {any} */ (null)));
         await remove(({ key }) => key === slip.key);
       } catch (error) {
-        const { status, message } = problemOf(error);
-        if (!ITEM_FAULTS.includes(status)) return scheduleRetry();
+        const { status, code, message } = problemOf(error);
+        if (!ITEM_FAULTS.includes(status) && code !== "unexpected") return scheduleRetry();
         const failures = slip.failures + 1;
         const refusal = failures < MAX_FAILURES ? undefined : message;
         await changeSlips((slips) =>

@@ -1,6 +1,7 @@
 """What is added to a message, and that the message always goes out."""
 
 import signal
+import threading
 from contextlib import contextmanager
 
 import pytest
@@ -65,6 +66,20 @@ def test_a_message_that_failed_does_not_use_its_facts_up(web):
 
     assert BACKUPS in tab.send(QUESTION, Reply(busy=True))
     assert BACKUPS in tab.send(QUESTION)
+
+
+@transports
+def test_a_message_whose_answer_was_stopped_has_used_its_facts(web, uses_fetch):
+    web.add_fact(BACKUPS, "backup")
+    tab, gate = web.chat(usesFetch=uses_fetch), threading.Event()
+    with tab.exchange():
+        tab.start(QUESTION, Reply("It runs on Sundays, late in the evening.", gate=gate))
+        expect(tab.answers).to_contain_text("It runs")
+        tab.page.evaluate("site.stop()")
+    gate.set()
+
+    assert tab.endings == ["abort"]
+    assert tab.send(QUESTION) == QUESTION
 
 
 def test_a_regenerated_answer_keeps_what_its_branch_was_sent(web):
