@@ -21,7 +21,7 @@ _MARKUP = re.compile(
     rf"""
       (?P<fence>^[ \t>]*+(?:[-+*][ ]|\d{{1,9}}[.)][ ])?(?:`{{3,}}+|~{{3,}}+)
         [ ]?(?P<language>[^\s`]*+)[^`\n]*+$)
-    | (?P<rule>^[-=:|*_ \t\r]++$)
+    | (?P<rule>^[-=:|*_> \t\r]++$ | (?<=[ ])\#++(?=[ \r]*+$))
     | (?P<marker>^(?:[ \t]*+(?:>|(?:[-+*]|\d{{1,9}}[.)]|\#{{1,6}}|\[[ xX]\])[ \t]))++)
     | (?P<citation>\[(?:citation|reference):\d{{1,4}}\])
     | (?P<maths>\$\$[^$]{{1,2000}}+\$\$
@@ -29,11 +29,12 @@ _MARKUP = re.compile(
         | \\\((?:[^\\]|\\[^()]){{1,2000}}+\\\)
         | \\\[(?:[^\\]|\\[^\[\]]){{1,2000}}+\\\])
     | (?P<entity>&\#?\w{{1,32}};(?<!&lt;)|&lt;(?!/?dsmemory))
-    | !\[[^\[\]\n]*+\]\((?:[^()\n]|\([^()\n]*+\))*+\)  # an image
+    | !\[[^\[\]\n]*+\](?:\((?:[^()\n]|\([^()\n]*+\))*+\)|\[[^\[\]\n]*+\])  # an image
     | \]\((?:[^()\n]|\([^()\n]*+\))*+\)  # a link's address
-    | \]\[(?!citation:|reference:)[^\[\]\n]*+\] | ^\[[^\[\]\n]++\]:[ ].*  # the same, by label
+    | \]\[(?!citation:|reference:)[^\[\]\n]*+\]  # the same, by label
+    | ^\[[^\[\]\n]++\]:[ ]\S++(?:[ ]["'(].*|\r?$)  # that label's address
     | </?(?:br|sub|sup|kbd|b|i|u)[ ]?/?> | {WRAPPER.pattern}
-    | (?P<autolink><https?://[^\s<>]++>)
+    | (?P<autolink><(?:https?://|[\w.+-]++@)[^\s<>]++>)
     | [*_~|\\\[\]]
     """,
     re.MULTILINE | re.VERBOSE,
@@ -44,6 +45,8 @@ _BUTTON = re.compile(
 )
 _BADGE = re.compile(r"-?\d{1,3}")
 _BULLET = re.compile(r"[•◦▪]|\d{1,9}\.")
+_TASK_BOX = re.compile(r"\[[xX]?\]")
+_EMPHASIS_OR_CELL = re.compile(r"\*|\||~~")
 _TEX_LAYOUT = re.compile(r"[{}^_]")
 _TEX_GLYPH = re.compile(
     "[\u00a8-\u00f7\u02c6-\u03ff\u2016-\u2aff\ue000-\ue0ff\U0001d400-\U0001d7ff]"
@@ -97,8 +100,12 @@ class _Page:
                 for _button in range(6):
                     banner |= self._past_pattern(banner, _BUTTON)
                 return banner
+            case "rule":
+                # A table's row of dashes looks like the rule under its heading.
+                return at | self._past(at, markup[0].replace("|", ""))
             case "marker":
-                return at | self._past_pattern(at, _BULLET)
+                bullets = at | self._past_pattern(at, _BULLET)
+                return bullets | self._past_pattern(bullets, _TASK_BOX)
             case "citation":
                 # Badges stand side by side, so "12" may be one badge or two.
                 badges = (_BADGE.fullmatch(self.text, p, p + n) for p in at for n in range(1, 5))
@@ -107,9 +114,10 @@ class _Page:
                 edge = 2 if markup[0].startswith(("$$", "\\")) else 1
                 inside = at | self._past(at, "$") | self._past(at, "$$")
                 ends = self._past_maths(inside, _squeezed(markup[0][edge:-edge]))
-                # `\[1\]` may be a pair of escaped brackets.
-                escaped = self._past(at, markup[0].replace("\\", ""))
-                return escaped | ends | self._past(ends, "$") | self._past(ends, "$$")
+                # `\[1\]` may be a pair of escaped brackets, and `**$5** or US$` two prices.
+                prose = self._past(at, markup[0].replace("\\", ""))
+                prose |= self._past(at, _EMPHASIS_OR_CELL.sub("", markup[0]))
+                return prose | ends | self._past(ends, "$") | self._past(ends, "$$")
             case "entity":
                 return self._past(at, decode_entities(markup[0]))
             case "autolink":
