@@ -55,8 +55,8 @@ def _said_at(kind: str, answer: Answer, captured_at: datetime | None) -> datetim
     if kind == HISTORY:
         # A message of unknown age is older than every change.
         return answer.time or UNDATED
-    # The browser's clock also timed the user's edits, and the site's clock may differ from it.
-    return captured_at or answer.time or timezone.now()
+    # A continued answer is older than its stream, and a site's fast clock must not outrun an edit.
+    return min(filter(None, (captured_at, answer.time)), default=timezone.now())
 
 
 def capture_match(chat: Chat, page_text: str, hint: int | None) -> Answer | Problem:

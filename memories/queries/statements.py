@@ -103,6 +103,9 @@ class Statement:
     def last_change(self) -> datetime | None:
         """When this fact last changed, or its key left the pool. None if it never existed."""
         times = [fact.changed_at for fact in self.earlier]
+        # Several chats often state one fact, so deleting it must hold against all of them.
+        trashed = [fact for fact in self.namesakes if fact.trashed_at]
+        times += [fact.changed_at for fact in trashed if fact.digest == self.text_digest]
         if protected := self.protected_fact():
             times.append(protected.changed_at)
         if self.tag.key:

@@ -113,6 +113,16 @@ def test_only_a_newer_tag_may_use_the_key_again(chat, change):
     assert chat.status_of(BERGEN) == "remembered"
 
 
+@pytest.mark.parametrize("key", ["city", None])
+def test_a_deleted_statement_does_not_return_through_another_old_chat(chat, key):
+    entries_trash(only(make_fact("Oslo", key, pool="other", at=days_ago(9))))
+    chat.says(tag(key, "Oslo"), at=days_ago(5))
+    chat.capture("page", tag(key, "Oslo"))
+    assert facts() == set()
+    assert chat.status_of(tag(key, "Bergen"), at=days_ago(6)) == "remembered"
+    assert chat.status_of(tag(key, "Oslo")) == "remembered"
+
+
 def test_an_erased_statement_never_returns_in_any_pool(chat):
     erase(make_fact("Oslo", "City"))
     assert (chat.status_of(OSLO), facts()) == ("skipped", set())
@@ -150,9 +160,14 @@ def test_a_time_in_the_future_does_not_freeze_a_fact(chat):
 def test_a_capture_s_own_time_counts_however_late_it_arrives(chat):
     make_fact("Oslo", "city", pool="chat", at=days_ago(2))
     assert chat.status_of(BERGEN, capturedAt=days_ago(3).isoformat()) == "skipped"
-    assert (
-        chat.status_of(BERGEN, at=days_ago(3), capturedAt=days_ago(1).isoformat()) == "remembered"
-    )
+    assert chat.status_of(BERGEN, at=days_ago(1), capturedAt=days_ago(3).isoformat()) == "skipped"
+    assert chat.status_of(BERGEN, capturedAt=days_ago(1).isoformat()) == "remembered"
+
+
+def test_continuing_an_old_answer_does_not_undo_a_later_edit(chat):
+    make_fact("Oslo", "city", pool="chat", at=days_ago(2))
+    chat.says(BERGEN, at=days_ago(3), capturedAt=days_ago(0).isoformat())
+    assert facts() == {("chat", "city", "Oslo")}
 
 
 def test_an_undated_message_in_history_changes_nothing_that_exists(chat):
