@@ -10,7 +10,7 @@ from django.utils import timezone
 from memories import changes
 from memories.credentials import looks_like_credential
 from memories.errors import Invalid, TooLarge
-from memories.models import Change, Entry, HarvestedMessage, Preferences, Suggestion
+from memories.models import UNDATED, Change, Entry, HarvestedMessage, Preferences, Suggestion
 from memories.queries.statements import Statement
 from memories.search import fold
 from memories.services.entries import Provenance, entry_add, entry_revise
@@ -60,7 +60,7 @@ def harvest_message(
     with writing():
         if not HarvestedMessage.objects.get_or_create(digest=message)[1]:
             return []
-        by = by._replace(said_at=_not_in_future(by))
+        by = by._replace(said_at=_plausible_time(by))
         return [
             model_write(tag, pool_id=pool_id, pool_name=pool_name, by=by, add_only=add_only)
             if number < MAX_TAGS_PER_MESSAGE and is_storable(tag)
@@ -81,7 +81,7 @@ def model_write(
         Preferences.objects.update(dropped=F("dropped") + 1)
         return Outcome(Status.DROPPED)
 
-    said_at = _not_in_future(by)
+    said_at = _plausible_time(by)
     by = by._replace(said_at=said_at)
     statement = Statement(tag, pool_id, by.origin)
     protected = statement.protected_fact()
@@ -114,9 +114,10 @@ def is_forbidden(tag: Tag, preferences: Preferences) -> bool:
     )
 
 
-def _not_in_future(by: Provenance) -> datetime:
+def _plausible_time(by: Provenance) -> datetime:
     # A time from a fast clock would make the fact immune to every tag until then.
-    return min(by.time(), timezone.now())
+    # One near the year 1 could not be shown in every time zone.
+    return max(UNDATED, min(by.time(), timezone.now()))
 
 
 def _is_overtaken(statement: Statement, said_at: datetime, *, add_only: bool) -> bool:

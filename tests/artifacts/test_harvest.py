@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memories.errors import Invalid
-from memories.models import SHARED, Entry, Pool, Preferences, Source, Suggestion
+from memories.models import SHARED, UNDATED, Entry, Pool, Preferences, Source, Suggestion
 from memories.services.entries import Provenance, entry_update
 from memories.services.harvest import MAX_TAGS_PER_MESSAGE, model_write
 from memories.services.organising import entries_move, pools_merge
@@ -155,6 +155,11 @@ def test_the_newest_tag_wins_in_any_order_of_arrival(extension_api, order, texts
 def test_a_time_in_the_future_does_not_freeze_a_fact(chat):
     chat.says(OSLO, at=days_ago(-30))
     assert chat.status_of(BERGEN) == "remembered"
+
+
+def test_a_time_before_1970_counts_as_no_date(chat):
+    chat.says(OSLO, capturedAt="0001-01-02T00:00:00Z")
+    assert Entry.objects.get().timestamp == UNDATED
 
 
 def test_a_capture_s_own_time_counts_however_late_it_arrives(chat):
