@@ -32,6 +32,7 @@ MAX_UNPACKING_RATIO = 100
 ANY_ARCHIVE_BYTES = 64 * 2**20
 
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+_MADE_ON_WINDOWS = 0
 # RuntimeError is how zipfile asks for a password.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
@@ -185,9 +186,20 @@ def unpacked(file: File) -> Iterator[list[File]]:
     """The members of a ZIP archive. They are read in place, and never written anywhere."""
     with file.open() as stream:
         with _zip_errors(file):
-            archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
+            archive = _archive(stream)
         members = _without_outer_folders(_listed(_members(file, archive)))
         yield [member for member in members if not any(map(_is_hidden, member.path.parts))]
+
+
+def _archive(stream: IO[bytes]) -> zipfile.ZipFile:
+    """Neither says so in the archive, but Chinese Windows names files in GBK and macOS in UTF-8."""
+    members = zipfile.ZipFile(stream).infolist()
+    from_windows = any(member.create_system == _MADE_ON_WINDOWS for member in members)
+    likely, other = ("gbk", "utf-8") if from_windows else ("utf-8", "gbk")
+    try:
+        return zipfile.ZipFile(stream, metadata_encoding=likely)
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(stream, metadata_encoding=other)
 
 
 def _members(file: File, archive: zipfile.ZipFile) -> Iterator[File]:

@@ -24,6 +24,8 @@ from tests.ecolink_site.transfer.helpers import (
 
 pytestmark = pytest.mark.django_db
 
+WINDOWS, UNIX = 0, 3
+
 
 @pytest.mark.parametrize("prefix", ["", ".dsh-memory/", "备份\\"])
 def test_a_zipped_folder_reads_like_the_folder(tmp_path, prefix):
@@ -32,6 +34,28 @@ def test_a_zipped_folder_reads_like_the_folder(tmp_path, prefix):
     report = run_import(write(tmp_path / "no suffix", zipped(members)))
 
     assert counts_of(report)["facts"] == 26
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "system"),
+    [
+        ("读书笔记", "gbk", WINDOWS),
+        ("模式", "gbk", WINDOWS),  # also valid as UTF-8
+        ("昞", "gbk", WINDOWS),  # ends in the byte of a backslash
+        ("读书笔记", "gbk", UNIX),
+        ("笔记", "utf-8", UNIX),  # also valid as GBK
+        ("书", "utf-8", WINDOWS),
+    ],
+)
+def test_chinese_names_are_read_as_each_system_zips_them(tmp_path, name, encoding, system):
+    written = name.encode(encoding)
+    member = zipfile.ZipInfo("Q" * len(written) + ".md")
+    member.create_system = system
+    archive = zipped({member: "Text"}).replace(b"Q" * len(written) + b".", written + b".")
+
+    run_import(write(tmp_path / "notes.zip", archive))
+
+    assert texts_by_name() == {name: ["Text"]}
 
 
 def test_a_members_name_is_only_ever_a_name(tmp_path):
@@ -80,9 +104,9 @@ def test_an_archive_that_understates_a_size_is_refused(tmp_path):
         zipped({"note.md": "Text"})[:-10],
         zipped({"note.md": "Text"}, zipfile.ZIP_STORED).replace(b"Text", b"Test"),
         zipped({"note.md": "Text"}, zipfile.ZIP_BZIP2),
-        zipped({"note.md": "Text"}).replace(b"note", "笔记".encode("gbk")),
+        zipped({"note.md": "Text"}).replace(b"note", b"\xff" * 4),
     ],
-    ids=["cut short", "corrupt", "bzip2", "names in GBK"],
+    ids=["cut short", "corrupt", "bzip2", "names in no known encoding"],
 )
 def test_an_archive_that_cannot_be_read_is_named(tmp_path, archive):
     with pytest.raises(Unreadable, match=r"notes\.zip.*Unpack it"):
