@@ -10,11 +10,12 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
+from io import BytesIO
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -51,6 +52,8 @@ class File:
     modified: datetime | None = None
     # Chosen by itself, rather than with its folder.
     loose: bool = False
+    # The full path of a file on disk. An upload or a member of an archive has none.
+    location: str = ""
 
     def refusal(self, reason: str) -> Unreadable:
         return Unreadable(file=str(self.path), reason=reason)
@@ -147,12 +150,10 @@ def _too_large(file: File) -> TooLarge:
 
 
 def uploaded(upload: "UploadedFile[bytes]") -> File:
-    @contextmanager
-    def from_the_start() -> Iterator[IO[bytes]]:
-        upload.seek(0)
-        yield upload
-
-    return File(PurePosixPath(upload.name or ""), upload.size or 0, from_the_start, loose=True)
+    name, size = PurePosixPath(upload.name or ""), upload.size or 0
+    if isinstance(upload, TemporaryUploadedFile):
+        return File(name, size, partial(open, upload.temporary_file_path(), "rb"), loose=True)
+    return File(name, size, partial(BytesIO, upload.read()), loose=True)
 
 
 def files_at(path: Path) -> list[File]:
@@ -177,8 +178,11 @@ def _on_disk(path: Path, root: Path) -> File:
     status = path.stat()
     # A name that is not valid in the system's encoding arrives with lone surrogates.
     name = UNSTORABLE.sub("\ufffd", path.relative_to(root).as_posix())
+    location = UNSTORABLE.sub("\ufffd", str(path.resolve()))
     modified = datetime.fromtimestamp(max(status.st_mtime, 0), UTC)
-    return File(PurePosixPath(name), status.st_size, lambda: path.open("rb"), modified)
+    return File(
+        PurePosixPath(name), status.st_size, partial(open, path, "rb"), modified, location=location
+    )
 
 
 @contextmanager

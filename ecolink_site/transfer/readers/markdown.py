@@ -33,8 +33,14 @@ def read(files: list[File], loader: Loader) -> Records:
         # macOS stores an accented letter as two characters, which nobody types.
         name = unicodedata.normalize("NFC", str(file.path.with_suffix("")))
         written = min(file.modified or timezone.now(), timezone.now())
-        text = TextRecord(content, written, origin=file.path.name[:MAX_NAME_CHARS])
+        text = TextRecord(content, written, origin=_origin(file))
         # Of the text too: another folder's README must not become a version of this one.
         uuid = derived_id("markdown", name, text.digest)
         entries[uuid] = EntryRecord(uuid, [text], name, kind=Kind.ARTIFACT)
     return Records(list(entries.values()))
+
+
+def _origin(file: File) -> str:
+    """A whole path, by which the next import knows the file again, or else only its name."""
+    is_whole = 0 < len(file.location) <= MAX_NAME_CHARS
+    return file.location if is_whole else file.path.name[:MAX_NAME_CHARS]

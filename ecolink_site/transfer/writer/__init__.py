@@ -1,4 +1,4 @@
-"""Storing records. What the pool already has is never replaced, and what it lost stays lost."""
+"""Storing records. No text of the pool is ever lost, and what was erased stays erased."""
 
 from ecolink_site.transfer.progress import Progress
 from ecolink_site.transfer.records import Records
@@ -15,9 +15,10 @@ def store(records: Records, report: Report, progress: Progress) -> None:
     # Read before the records' own tombstones join it: their entries have outlived those.
     graveyard = Graveyard()
     store_pools(records, report)
-    added = EntryWriter(graveyard, report).store(records.entries, progress)
+    entries = EntryWriter(graveyard, report)
+    added = entries.store(records.entries, progress)
     name_pools(records.pools, {entry.pool for entry in added})
-    store_suggestions(records.suggestions, graveyard, report)
+    store_suggestions([*records.suggestions, *entries.undecided], graveyard, report)
     harvest_messages(records.messages, report, progress)
     store_marks(records)
     store_preferences(records.preferences, report)

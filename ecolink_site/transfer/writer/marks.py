@@ -20,6 +20,9 @@ class Graveyard:
             (digest, pool_id): timestamp for digest, pool_id, timestamp in marks
         }
 
+    def is_empty(self) -> bool:
+        return not self._latest
+
     def holds_id(self, uuid: UUID) -> bool:
         return (Tombstone.identity(uuid), None) in self._latest
 

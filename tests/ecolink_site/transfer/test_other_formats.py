@@ -7,8 +7,9 @@ import pytest
 
 from ecolink_site.transfer.files import Unreadable
 from memories.errors import Invalid
-from memories.models import Entry
+from memories.models import Entry, Suggestion
 from memories.services.entries import entry_update
+from memories.services.suggestions import suggestion_accept
 from memories.text import MAX_CONTENT_BYTES
 from tests.ecolink_site.transfer.helpers import (
     assert_second_run_changes_nothing,
@@ -18,7 +19,7 @@ from tests.ecolink_site.transfer.helpers import (
     texts_by_name,
     write,
 )
-from tests.support.factories import BY_USER
+from tests.support.factories import BY_USER, make_fact
 
 pytestmark = pytest.mark.django_db
 
@@ -116,6 +117,53 @@ def test_another_file_of_the_same_name_replaces_nothing(tmp_path):
     run_import(write(tmp_path / "two" / "README.md", "Two"))
 
     assert texts_by_name() == {"README": ["One"], "README (2)": ["Two"]}
+
+
+def test_a_changed_file_becomes_a_new_version_whatever_the_artifact_is_called_now(tmp_path):
+    file = write(tmp_path / "plan.md", "One")
+    run_import(tmp_path)
+    entry = Entry.objects.get()
+    entry_update(entry.ref, entry.version, BY_USER, key="方案")
+
+    for text in ("Two", "One", "Two"):
+        assert counts_of(run_import(write(file, text))) == {"updated": 1}
+        assert_second_run_changes_nothing(tmp_path)
+
+    assert texts_by_name() == {"方案": ["One", "Two", "One", "Two"]}
+    erase(entry)
+    assert_second_run_changes_nothing(write(file, "One"))
+    assert_second_run_changes_nothing(write(file, "Two"))
+    run_import(write(file, "Something else"))
+    assert texts_by_name() == {"plan": ["Something else"]}
+
+
+def test_a_file_never_replaces_an_edit_made_here(tmp_path):
+    file = write(tmp_path / "plan.md", "One")
+    run_import(file)
+    entry = Entry.objects.get()
+    entry_update(entry.ref, entry.version, BY_USER, content="Mine")
+
+    assert_second_run_changes_nothing(write(file, "One"))
+    run_import(write(file, "Two"))
+    run_import(write(file, "Three"))
+
+    assert texts_by_name() == {"plan": ["One", "Mine"], "plan (2)": ["Two", "Three"]}
+
+
+@pytest.mark.parametrize("earlier_file", [{}, {"city": {"value": "Hangzhou"}}])
+def test_another_value_for_a_fact_made_here_waits_for_review(tmp_path, earlier_file):
+    make_fact("Hangzhou", "city")
+    run_import(write(tmp_path / "1.json", earlier_file))
+    file = write(tmp_path / "2.json", {"city": {"value": "Xi'an"}})
+
+    assert counts_of(run_import(file)) == {"suggestions": 1}
+
+    assert texts_by_name() == {"city": ["Hangzhou"]}
+    assert_second_run_changes_nothing(file)
+    suggestion_accept(Suggestion.objects.get().uuid)
+    assert texts_by_name() == {"city": ["Hangzhou", "Xi'an"]}
+    erase(Entry.objects.get())
+    assert_second_run_changes_nothing(file)
 
 
 def test_one_file_that_is_not_utf8_stops_the_whole_folder(tmp_path):

@@ -1,11 +1,13 @@
 """Importing into a pool that has a past."""
 
+from datetime import datetime
+
 import pytest
 
 from ecolink_site.transfer import writer
 from memories.errors import ReadOnly
 from memories.models import Change, Entry, Pool, Suggestion
-from memories.services.entries import entry_update
+from memories.services.entries import entry_update, fact_write
 from memories.services.organising import entries_move
 from memories.services.pools import pool_ensure, pool_rename
 from memories.services.suggestions import suggestion_reject
@@ -129,6 +131,41 @@ def test_a_fact_that_the_pool_already_states_is_not_doubled(tmp_path, edit):
     assert counts_of(report) == {"unchanged": 1}
     EDITS[edit](fact)
     assert_second_run_changes_nothing(tmp_path)
+
+
+def old_fact_here(content, key):
+    by = BY_USER._replace(said_at=datetime.fromisoformat(EARLY))
+    return fact_write(content, by, key=key)[0]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_newer_fact_becomes_a_version_of_its_namesake(tmp_path, edit):
+    old_fact_here("Beijing", "city")
+    run_import(old_folder(tmp_path, old_entry(1, "Beijing", "city", EARLY)))
+
+    report = run_import(old_folder(tmp_path, old_entry(1, "Xi'an", "city", LATE)))
+
+    assert (counts_of(report), texts_by_name()) == ({"updated": 1}, {"city": ["Beijing", "Xi'an"]})
+    EDITS[edit](Entry.objects.get())
+    assert_second_run_changes_nothing(tmp_path)
+
+
+def test_a_pinned_fact_is_not_rewritten_by_a_newer_namesake(tmp_path):
+    only(old_fact_here("Beijing", "city")).update(pinned=True)
+
+    run_import(old_folder(tmp_path, old_entry(1, "Xi'an", "city", LATE)))
+
+    assert texts_by_name() == {"city": ["Beijing"], "city (2)": ["Xi'an"]}
+
+
+def test_a_source_may_go_back_to_an_earlier_text_but_an_old_copy_may_not(tmp_path):
+    for month, city in enumerate(["Beijing", "Xi'an", "Beijing"], start=1):
+        fact = old_entry(1, city, "city", f"2026-0{month}-01T00:00:00Z")
+        run_import(old_folder(tmp_path / str(month), fact))
+
+    assert texts_by_name() == {"city": ["Beijing", "Xi'an", "Beijing"]}
+    for copy in tmp_path.iterdir():
+        assert_second_run_changes_nothing(copy)
 
 
 def test_an_erased_fact_does_not_return_from_another_source(tmp_path):
