@@ -1,6 +1,7 @@
 """The import and export pages. Their machinery loads on first use, so that `serve` starts fast."""
 
 import tempfile
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -12,8 +13,12 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from ecolink_site.transfer.paths import dsh_ecolink_folder
+from memories.apart import run_apart
 from memories.errors import Invalid, Refusal
 from memories.models import Entry
+
+# Below this, starting a process takes longer than the import.
+_SMALL_BYTES = 2**20
 
 
 def import_page(request: HttpRequest) -> HttpResponse:
@@ -37,6 +42,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
 def _import(request: HttpRequest) -> object:
     from ecolink_site.transfer.files import files_at, uploaded
     from ecolink_site.transfer.importing import import_files
+    from ecolink_site.transfer.progress import unseen
 
     if "dsh_ecolink" in request.POST and (folder := dsh_ecolink_folder()):
         files = files_at(folder)
@@ -44,7 +50,11 @@ def _import(request: HttpRequest) -> object:
         files = [uploaded(upload) for upload in request.FILES.getlist("files")]
     if not files:
         raise Invalid(_("Choose a file first."))
-    return import_files(files, answers="answers" in request.POST, dry_run="dry_run" in request.POST)
+    work = partial(
+        import_files, files, answers="answers" in request.POST, dry_run="dry_run" in request.POST
+    )
+    is_small = sum(file.size for file in files) < _SMALL_BYTES
+    return work() if is_small else run_apart(work, unseen)
 
 
 def export_page(request: HttpRequest) -> HttpResponseBase:

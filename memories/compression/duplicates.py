@@ -3,13 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
+from memories.apart import run_apart
 from memories.compression.cautions import Caution, cautions_of
 from memories.compression.facts import Fact, best_home_first, facts_of, mergeable
 from memories.compression.neighbours import near_pairs
-from memories.compression.progress import Progress
+from memories.compression.progress import Progress, Relayed
 from memories.compression.proposals import MAX_MEMBERS, Draft, declined_groups, merges_propose
 from memories.compression.words import gist
 from memories.models import Merge
+
+# Up to this, a search takes less time than starting a process, and little memory.
+FEW_FACTS = 5000
 
 
 class KeptApart:
@@ -42,6 +46,16 @@ class KeptApart:
 def duplicates_propose(progress: Progress | None = None) -> int:
     """Replace the last search's waiting proposals, and count the new ones."""
     progress = progress or Progress()
+    if mergeable().count() <= FEW_FACTS:
+        return _search(progress)
+    return run_apart(_search_and_tell, progress.follow)
+
+
+def _search_and_tell(progress: Callable[[int, int], object]) -> int:
+    return _search(Relayed(progress))
+
+
+def _search(progress: Progress) -> int:
     searched = Merge.objects.exclude(method=Merge.Method.MODEL)
     apart = KeptApart(declined_groups(searched))
     facts = best_home_first(facts_of(mergeable()))

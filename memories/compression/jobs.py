@@ -1,8 +1,6 @@
 """Work that outlasts a request. One job runs at a time, and is forgotten at a restart."""
 
-import logging
 import threading
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -11,10 +9,9 @@ from django.db import connection
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from memories.apart import EndedEarly, log_without_message
 from memories.compression.progress import Progress
 from memories.errors import Conflict, Refusal
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -59,10 +56,8 @@ def _run(job: Job, work: Callable[[Job], None], language: str) -> None:
     except Refusal as refusal:
         job.note(messages.ERROR, str(refusal))
     except Exception as error:
-        # Without the exception's own message, which could quote a fact.
-        trace = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Compression failed with %s\n%s", type(error).__name__, trace)
-        job.note(messages.ERROR, _("An unexpected error ended the work. See the service's log."))
+        log_without_message(error)
+        job.note(messages.ERROR, str(EndedEarly()))
     finally:
         connection.close()
         job.finished.set()

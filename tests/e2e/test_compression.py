@@ -1,6 +1,8 @@
 """Merging duplicates in a real browser."""
 
+import json
 import re
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
@@ -94,4 +96,15 @@ def test_an_endpoint_is_asked_with_progress(page, service, model):
     model.released.set()
     expect(page.get_by_text(MERGED)).to_be_visible()
     assert "Prefers green tea" in texts(service)
+    assert service.log() == ""
+
+
+def test_a_large_pool_is_searched_apart_with_the_same_result(ecolink, page, service):
+    facts = [{"content": uuid4().hex} for _ in range(5001)]
+    (ecolink.folder / "memory.json").write_text(json.dumps({"shared_pool": facts}))
+    ecolink.run("import", "memory.json")
+
+    press(page, "Find duplicates")
+
+    expect(page.get_by_text("Proposed 3 merges.")).to_be_visible(timeout=60_000)
     assert service.log() == ""

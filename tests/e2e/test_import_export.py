@@ -4,6 +4,7 @@ import shutil
 from playwright.sync_api import expect
 
 from tests.support.installation import CASES
+from tests.support.waiting import eventually
 
 SAMPLE = CASES / "dsh-ecolink-pool"
 
@@ -45,3 +46,25 @@ def test_dsh_ecolinks_folder_takes_one_click_and_a_lost_service_is_reported(ecol
     button.click()
     expect(page.locator("#outcome")).to_contain_text("No report came back")
     expect(button).to_be_enabled()
+
+
+def test_a_large_upload_is_refused_tried_and_imported_and_leaves_no_file(ecolink, page, tmp_path):
+    scratch, source = tmp_path / "scratch", tmp_path / "记忆.json"
+    scratch.mkdir()
+    text = json.dumps({f"key_{n}": {"value": "长" * 100_000} for n in range(5)})
+    service = ecolink.serve(TMPDIR=str(scratch))
+    open_page(page, service, "import")
+
+    for content, button, outcome, entries in [
+        (text[:-1], "Import", "“记忆.json” cannot be imported. It is damaged", 0),
+        (text, "Trial run", "nothing was changed", 0),
+        (text, "Import", "Imported a DSM", 5),
+    ]:
+        source.write_text(content, "utf-8")
+        page.get_by_label("Files to import").set_input_files(source)
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("#outcome")).to_contain_text(outcome, timeout=60_000)
+        assert service.api.get("/status").json()["entries"] == entries
+
+    eventually(lambda: not list(scratch.iterdir()))
+    assert service.log() == ""

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from ecolink_site.transfer.paths import user_path
 from memories import search
+from memories.apart import collect_garbage_rarely
 from memories.errors import Busy
 from memories.management.verb import Verb
 
@@ -33,6 +34,7 @@ class Command(Verb):
         from ecolink_site.transfer.importing import import_files
         from ecolink_site.transfer.progress import progress_bars
 
+        collect_garbage_rarely()
         files = files_at(path)
         with progress_bars() as progress:
             report = import_files(files, answers=answers, dry_run=dry_run, progress=progress)
