@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from memories.compression.erasing import merges_erase
 from memories.compression.replies import reply_propose
 from memories.compression.settling import (
     Outdated,
@@ -133,6 +134,21 @@ def test_undoing_changes_nothing_while_a_name_is_taken(merge):
 def test_erasing_a_member_takes_the_merge_and_its_text_along(merge, goes):
     entries_trash(only(goes))
     entries_erase(only(goes))
+    assert not Merge.objects.exists()
+
+
+@pytest.mark.parametrize(("undone", "history"), [(True, [OLD, OLD, OLD]), (False, [OLD, NEW])])
+def test_an_erased_text_stays_in_the_result_only_while_the_merge_stands(
+    merge, stays, goes, undone, history
+):
+    merge_accept(merge.id)
+    if undone:
+        merge_undo(merge.id)
+        entries_trash(only(goes))
+
+    merges_erase(only(goes))
+
+    assert list(stays.versions.order_by("number").values_list("content", flat=True)) == history
     assert not Merge.objects.exists()
 
 
