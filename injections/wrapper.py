@@ -65,7 +65,7 @@ class Excerpt:
     def _labels(self) -> str:
         entry = self.entry
         labels = _source(entry.key, entry.ref, entry.pool.name)
-        if entry.key and self.form != Snapshot.Form.WHOLE:
+        if entry.key and self.form == Snapshot.Form.POINTER:
             labels += f" ref={entry.ref}"
         if self.number != entry.number:
             labels += f" number={self.number}"
