@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memories.search import terms, vocabulary
+from memories.text import UNSTORABLE
 
 MAX_QUERY_CHARS = 500
 # Up to this length, Chinese with a function word in it may still be one word, such as 目的地.
@@ -71,7 +72,7 @@ class Query:
 
 
 def parse(text: str, filler: Filler = FUNCTION_WORDS) -> Query:
-    text = text.strip()[:MAX_QUERY_CHARS]
+    text = UNSTORABLE.sub(" ", text.strip()[:MAX_QUERY_CHARS]).strip()
     units = _units(terms.fold(text), filler)
     pairs = [first.term + second.term for first, second in pairwise(units)]
     typed = {*(pairs or (unit.term for unit in units)), *terms.spellings(u.text for u in units)}

@@ -83,28 +83,33 @@ def _relevant_to(sentence: Query, evidence: Evidence, place: int) -> list[int]:
     common = {term for term in counts if counts[term] > max(_FEW_FACTS, evidence.total / 4)}
     facts = max(evidence.total, _TELLING_POOL)
     surprises = {term: math.log(facts / count) for term, count in counts.items()}
-    totals: dict[int, float] = defaultdict(float)
-    for term, surprise in surprises.items():
-        for row in evidence.holders[term]:
-            totals[row] += surprise * sentence.hints.get(term, 1)
-    candidates = set(
-        best_first({row: totals[row] - _dilution(row) for row in totals})[
-            : max(_FEW_FACTS, _CANDIDATES // place)
-        ]
-    )
-    held: dict[int, dict[str, float]] = defaultdict(dict)
-    for term, surprise in surprises.items():
-        for row in candidates.intersection(evidence.holders[term]):
-            held[row][term] = surprise
+    most = max(_FEW_FACTS, _CANDIDATES // place)
     scores = {}
-    for row in candidates:
-        cover, surprise = _shared(sentence, held[row])
-        if cover >= (_LEAST_COMMON_COVER if held[row].keys() <= common else _LEAST_COVER):
+    for row, held in _candidates(sentence, evidence, surprises, most).items():
+        cover, surprise = _shared(sentence, held)
+        if cover >= (_LEAST_COMMON_COVER if held.keys() <= common else _LEAST_COVER):
             scores[row] = surprise + 2 * math.log(cover) - _dilution(row)
     # Each further sentence is one more chance of a coincidence.
     beyond_chance = math.log(evidence.total * place / _BY_CHANCE)
     least = max(beyond_chance, max(scores.values(), default=0) - _RIVAL)
     return [row for row in best_first(scores) if scores[row] >= least]
+
+
+def _candidates(
+    sentence: Query, evidence: Evidence, surprises: dict[str, float], most: int
+) -> dict[int, dict[str, float]]:
+    """The most promising rows, each with the terms that it holds and their surprises."""
+    totals: dict[int, float] = defaultdict(float)
+    for term, surprise in surprises.items():
+        worth = surprise * sentence.hints.get(term, 1)
+        for row in evidence.holders[term]:
+            totals[row] += worth
+    chosen = set(best_first({row: totals[row] - _dilution(row) for row in totals})[:most])
+    held: dict[int, dict[str, float]] = defaultdict(dict)
+    for term, surprise in surprises.items():
+        for row in chosen.intersection(evidence.holders[term]):
+            held[row][term] = surprise
+    return held
 
 
 def _dilution(row: int) -> float:
@@ -117,11 +122,8 @@ def _shared(sentence: Query, held: dict[str, float]) -> tuple[float, float]:
     covers = [_cover_alone(sentence, at) if u.term in held else 0 for at, u in enumerate(units)]
     surprises = [held.get(u.term, 0) * cover for u, cover in zip(units, covers, strict=True)]
     for at, (first, second) in enumerate(pairwise(units)):
-        if (
-            first.is_character
-            and second.is_character
-            and (pair := held.get(first.term + second.term))
-        ):
+        pair = held.get(first.term + second.term)
+        if pair and first.is_character and second.is_character:
             for place in (at, at + 1):
                 covers[place] = 1
                 if units[place].text not in vocabulary.CHINESE_PARTICLES:
@@ -139,9 +141,8 @@ def _cover_alone(sentence: Query, at: int) -> float:
 
 def _best_cover(units: list[Unit], covers: list[float]) -> float:
     best = 0.0
-    for _is_end, clause in groupby(
-        zip(units, covers, strict=True), lambda one: one[0].text in _CLAUSE_ENDS
-    ):
+    covered = zip(units, covers, strict=True)
+    for _is_end, clause in groupby(covered, lambda one: one[0].text in _CLAUSE_ENDS):
         # A Chinese word is about two characters.
         weighed = [(1 if u.is_character else 2, cover) for u, cover in clause if u.is_topical]
         if weighed:

@@ -18,19 +18,18 @@ from memories.text import digest_of
 
 # Scripts that are written without spaces: Chinese characters and kana.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-# The ending keeps C++ and C# apart from C.
-WORD = re.compile(rf"[^\W_{UNSPACED}]+(?:\+\+|#(?!\w))?")
+# The ending keeps C++ and C# apart from C. A longer run of letters counts as several words.
+WORD = re.compile(rf"[^\W_{UNSPACED}]{{1,64}}(?:\+\+|#(?!\w))?")
 UNIT = re.compile(rf"[{UNSPACED}]|{WORD.pattern}|\S")
 
 # Marks that `fold` never leaves in a text, so that no text can imitate a marked term.
 _STEM, _SPELLING, _IN_NAME, _WHOLE_NAME, _OPENING, _STAMP = "¹²³ªº¼"
 # A text tends to begin with its subject or its heading.
 _OPENING_UNITS = 8
-_MAX_WORD_CHARS = 64
 _ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
 _HUMP = re.compile("[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z](?:[0-9]|[A-Z][a-z])")
 _IDENTIFIER = re.compile("[A-Za-z0-9]{3,}")
-_IDENTIFIER_PART = re.compile("[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[0-9]{2,}")
+_IDENTIFIER_PART = re.compile("[A-Z]{2,64}(?![a-z])|[A-Z]?[a-z]{2,64}|[0-9]{2,64}")
 # A long text is read a slice at a time, since working on it takes up to thirty times its size.
 _SLICE_CHARS = 20_000
 _SLICE = re.compile(
@@ -48,7 +47,7 @@ def fold(text: str) -> str:
 
 
 def stem(word: str) -> str:
-    stemmed: str = _stemmer.stemWord(IRREGULAR_FORMS.get(word, word[:_MAX_WORD_CHARS]))
+    stemmed: str = _stemmer.stemWord(IRREGULAR_FORMS.get(word, word))
     return stemmed
 
 
@@ -59,11 +58,7 @@ def term_of(unit: str) -> str:
 
 def spellings(units: Iterable[str]) -> set[str]:
     """Terms for the words that stemming changes, so that the form typed can rank first."""
-    return {
-        unit[:_MAX_WORD_CHARS] + _SPELLING
-        for unit in units
-        if len(unit) > 1 and term_of(unit)[:-1] != unit
-    }
+    return {unit + _SPELLING for unit in units if len(unit) > 1 and term_of(unit)[:-1] != unit}
 
 
 def in_name(term: str) -> str:

@@ -30,7 +30,9 @@ SECTIONS = {
     "tenfold": speed.run_tenfold,
     "peer": peer.run,
 }
-SQLITE_SECTIONS = {name: module(name) for name in ("dsh", "decoding", "duplicates", "admin")}
+SQLITE_SECTIONS = {
+    name: module(name) for name in ("dsh", "decoding", "duplicates", "admin", "extension")
+}
 
 
 def main():

@@ -43,6 +43,8 @@ def make_facts(**texts):
         ("the who", "Listens to The Who"),
         ("タワー", "東京タワーに行った"),
         ("서울", "서울에서 산다"),
+        ("ab" * 100, f"A key: {'ab' * 100}"),
+        ("tea\x00\ud800", "Likes tea"),
         ("МОСКВА", "Любимый город: москва"),
     ],
 )

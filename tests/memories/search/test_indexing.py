@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from django.db import connection, transaction
@@ -183,6 +185,18 @@ def test_no_term_of_erased_text_stays_in_the_files(ecolink):
 
     assert b"qxjvkw" not in stored()
     assert b"kvjxqz" not in stored()
+
+
+def test_doctor_finds_and_mends_a_garbled_index(ecolink):
+    ecolink.run("save", "Notes", stdin=f"{LONG} quasar".encode())
+    assert ecolink.json("list", "quasar")["total"] == 1
+    with closing(sqlite3.connect(ecolink.database)) as database, database:
+        database.execute("UPDATE memories_search_data SET block = zeroblob(40) WHERE id > 10")
+
+    assert "--reindex" in ecolink.run("doctor", "--port", 0, check=False).stdout
+    ecolink.run("doctor", "--port", 0, "--reindex")
+
+    assert ecolink.json("list", "quasar")["total"] == 1
 
 
 def test_the_service_indexes_by_itself_what_another_process_wrote(ecolink):
