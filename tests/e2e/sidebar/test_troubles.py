@@ -1,12 +1,13 @@
 """The panel when the service is away or a setting is wrong. Each test has a host of its own."""
 
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.dsh.pool import Pool
-from tests.e2e.dsh_host import Dsh
+from tests.e2e.dsh_host import QUIET_ROWS, Dsh, WebHost
 from tests.e2e.scripted_model import ScriptedModel
 from tests.e2e.sidebar.panel import Panel
 from tests.e2e.sidebar.traffic import Traffic
@@ -63,10 +64,23 @@ def test_a_missing_pool_and_the_opening_that_it_cost_are_reported(page, ecolink,
         traffic.assert_told_no_secret(ecolink, dsh.service_url)
 
 
-def test_a_wrong_setting_is_named(page, ecolink, model):
-    with Dsh(ecolink, model) as dsh:
-        panel = Panel(page, dsh.web(maxInjectionChars="plenty")).open()
+def test_a_wrong_setting_is_named_until_it_is_corrected(page, ecolink, model):
+    with Dsh(ecolink, model, ecolink.serve().url) as dsh:
+        # The file that users edit, which is the only one that DSH watches.
+        patch = dsh.home / "cordis.patch.yml"
+        installed = patch.read_text("utf-8")
+
+        def set_budget(budget):
+            adapter = {"serviceAutoStart": False, "maxInjectionChars": budget}
+            rows = [*QUIET_ROWS, {"id": "ecolink", "config": {"adapter": adapter}}]
+            patch.write_text(installed + "".join(f"- {json.dumps(row)}\n" for row in rows), "utf-8")
+
+        set_budget("plenty")
+        dsh.hosts.append(WebHost(dsh, [dsh.command, "web", "--no-open", "--port", "0"]))
+        panel = Panel(page, dsh.hosts[-1].ready()).open()
         expect(panel.alert).to_contain_text(re.compile("adapter.maxInjectionChars.*whole number"))
+        set_budget(1000)
+        expect(panel.root).to_contain_text("No memories yet")
 
 
 def test_a_switched_off_plugin_says_so(page, ecolink, model):
