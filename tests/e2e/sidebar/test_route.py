@@ -1,5 +1,7 @@
 """The plugin's route lends its token to the panel's calls and to nothing else."""
 
+from itertools import dropwhile
+
 import httpx
 import pytest
 
@@ -65,12 +67,14 @@ def test_a_browser_that_dsh_has_not_signed_in_gets_nothing(host):
 
 
 def test_events_carry_only_a_topic_and_none_of_another_conversation(host, pool):
+    entry, snapshot = 'data: {"topic":"entry"}', 'data: {"topic":"snapshot"}'
+    row = pool.fact("Drinks tea")
     with host.http.stream("GET", "api/ecolink/events", params={"conversation": "mine"}) as stream:
         events = filter(None, stream.iter_lines())
         assert next(events) == "data: {}"
-        row = pool.fact("Drinks tea")
         pool.click("theirs", row)
+        pool.click("mine", row)
         pool.change(row, content="Drinks coffee")
-        pool.click("mine", pool.rows()[0])
-        topics = [next(events) for _event in range(3)]
-    assert topics == [f'data: {{"topic":"{topic}"}}' for topic in ("entry", "entry", "snapshot")]
+        # Writes from just before the stream began may still be announced.
+        events = dropwhile(lambda event: event == entry, events)
+        assert [next(events), next(events)] == [snapshot, entry]
