@@ -48,6 +48,7 @@ class File:
     # Relative to what the user chose.
     path: PurePosixPath
     size: int
+    # Not a closure: a File may be sent to another process.
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     modified: datetime | None = None
     # Chosen by itself, rather than with its folder.
@@ -152,8 +153,12 @@ def _too_large(file: File) -> TooLarge:
 def uploaded(upload: "UploadedFile[bytes]") -> File:
     name, size = PurePosixPath(upload.name or ""), upload.size or 0
     if isinstance(upload, TemporaryUploadedFile):
-        return File(name, size, partial(open, upload.temporary_file_path(), "rb"), loose=True)
+        return File(name, size, partial(_open, Path(upload.temporary_file_path())), loose=True)
     return File(name, size, partial(BytesIO, upload.read()), loose=True)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def files_at(path: Path) -> list[File]:
@@ -181,7 +186,7 @@ def _on_disk(path: Path, root: Path) -> File:
     location = UNSTORABLE.sub("\ufffd", str(path.resolve()))
     modified = datetime.fromtimestamp(max(status.st_mtime, 0), UTC)
     return File(
-        PurePosixPath(name), status.st_size, partial(open, path, "rb"), modified, location=location
+        PurePosixPath(name), status.st_size, partial(_open, path), modified, location=location
     )
 
 
