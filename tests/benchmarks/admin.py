@@ -6,7 +6,6 @@ Each page is also given as a multiple of the settings page, which is Django and 
 """
 
 import argparse
-import json
 import random
 import re
 import statistics
@@ -16,25 +15,32 @@ from pathlib import Path
 
 import httpx
 
+from tests.benchmarks.tables import against, ms, print_table
 from tests.support.installation import Installation
 
 ENTRIES = "/admin/memories/entry/"
 TRASH = "/admin/trash/"
 BASELINE = "/admin/memories/preferences/"
 PAGES = {
-    "home": "/admin/",
-    "entries": ENTRIES,
-    "entriesLastPage": f"{ENTRIES}?p=99999",
-    "entriesByLength": f"{ENTRIES}?o=-4",
-    "entriesUnused": f"{ENTRIES}?state=unused",
-    "entriesOfShared": f"{ENTRIES}?pool=shared&kind=fact",
-    "search": f"{ENTRIES}?q=用户",
-    "add": f"{ENTRIES}add/",
-    "pools": "/admin/memories/pool/",
-    "inbox": "/admin/memories/suggestion/",
-    "conversations": "/admin/injections/conversation/",
-    "trash": TRASH,
+    "Home": "/admin/",
+    "Memories": ENTRIES,
+    "Memories, last page": f"{ENTRIES}?p=99999",
+    "Memories, by length": f"{ENTRIES}?o=-4",
+    "Memories, not used for 30 days": f"{ENTRIES}?state=unused",
+    "Memories, facts of one pool": f"{ENTRIES}?pool=shared&kind=fact",
+    "Memories, searched": f"{ENTRIES}?q=用户",
+    "Add a memory": f"{ENTRIES}add/",
+    "Pools": "/admin/memories/pool/",
+    "Review inbox": "/admin/memories/suggestion/",
+    "Conversations": "/admin/injections/conversation/",
+    "Trash": TRASH,
 }
+ACTIONS = [
+    ("Make universal", ENTRIES, "make_universal", "Home"),
+    ("Move to one pool", ENTRIES, "move", "Pools"),
+    ("Move the facts to the trash", f"{ENTRIES}?kind=fact", "trash", "Trash"),
+    ("Erase", TRASH, "erase", "Memories"),
+]
 LIMIT = 1_500_000
 
 
@@ -56,13 +62,15 @@ def text_pairs():
     numbers = [f"{number}\n" for number in range(225_000)]
     line = chinese(rng, LIMIT // 3)
     return {
-        "fewEdits": ("".join(lines), edited(lines, rng, 10)),
-        "manyEdits": ("".join(lines), edited(lines, rng, 3000)),
-        "shuffled": ("".join(numbers), "".join(rng.sample(numbers, len(numbers)))),
-        "oneLine": (line, edited(line, rng, 10)),
-        "oneLineUnrelated": (line, chinese(rng, LIMIT // 3)),
-        "tinyLines": tuple("".join(rng.choices(["a\n", "b\n"], k=LIMIT // 2)) for _ in "12"),
-        "table": (
+        "10 lines removed": ("".join(lines), edited(lines, rng, 10)),
+        "3,000 lines removed": ("".join(lines), edited(lines, rng, 3000)),
+        "225,000 lines shuffled": ("".join(numbers), "".join(rng.sample(numbers, len(numbers)))),
+        "One line, 10 edits": (line, edited(line, rng, 10)),
+        "One line, wholly different": (line, chinese(rng, LIMIT // 3)),
+        "750,000 random one-letter lines": tuple(
+            "".join(rng.choices(["a\n", "b\n"], k=LIMIT // 2)) for _ in "12"
+        ),
+        "One table of 250,000 rows": (
             "|a|b|\n|-|-|\n" + "|1|2|\n" * (LIMIT // 6 - 2),
             "|a|b|\n|-|-|\n" + "|3|4|\n" * (LIMIT // 6 - 2),
         ),
@@ -75,70 +83,71 @@ def milliseconds(request, repeats=5):
         assert not request().is_error
         return time.perf_counter() - start
 
-    return round(1000 * statistics.median(once() for _ in range(repeats)))
+    return 1000 * statistics.median(once() for _ in range(repeats))
 
 
-def time_pages(browser, pages):
-    for name, url in pages.items():
-        browser.get(url).raise_for_status()
-        page = milliseconds(lambda url=url: browser.get(url))
-        baseline = milliseconds(lambda: browser.get(BASELINE))
-        yield {"page": name, "ms": page, "overBaseline": round(page / baseline, 1)}
+def within(limit, taken):
+    return against(ms(taken), met=taken < limit)
 
 
-def time_action(browser, url, action):
-    """Run an action on everything that the list at `url` holds."""
+def time_page(browser, name, url):
+    browser.get(url).raise_for_status()
+    page = milliseconds(lambda: browser.get(url))
+    baseline = milliseconds(lambda: browser.get(BASELINE))
+    limit = 150 if name.startswith("Memories") else 300
+    return name, within(limit, page), f"{page / baseline:.1f}"
+
+
+def time_versions(browser, api, name, old, new):
+    row = api.post("/artifacts", json={"name": name, "content": old, "requestId": name}).json()
+    edit = {"version": row["version"], "content": new}
+    api.patch(f"/entries/{row['ref']}", json=edit).raise_for_status()
+    # Searching waits for the index, which would otherwise be built during the timing.
+    api.get("/entries", params={"query": name})
+    entry = re.search(rf"{ENTRIES}\d+/", browser.get(ENTRIES).text)[0]
+    return (
+        name,
+        within(300, milliseconds(lambda: browser.get(f"{entry}change/"), 3)),
+        within(2000, milliseconds(lambda: browser.get(f"{entry}history/"), 3)),
+    )
+
+
+def time_action(browser, name, url, action, then):
+    """Run an action on everything that the list at `url` holds, then open the page `then`."""
     listing = browser.get(url).text
-    names = ("csrfmiddlewaretoken", "seen", "_selected_action")
-    data = {name: re.search(f'name="{name}" value="([^"]+)', listing)[1] for name in names}
+    fields = ("csrfmiddlewaretoken", "seen", "_selected_action")
+    data = {field: re.search(f'name="{field}" value="([^"]+)', listing)[1] for field in fields}
     data |= {"action": action, "select_across": 1, "confirmed": "yes", "pool": "shared"}
     taken = milliseconds(lambda: browser.post(url, data=data), repeats=1)
-    after = browser.get(url).text
-    assert "errornote" not in after
-    return {
-        "action": action,
-        "entries": int(re.search(r"([\d,]+) in all", listing)[1].replace(",", "")),
-        "ms": taken,
-    }
-
-
-def time_long_texts(browser, api):
-    for name, (old, new) in text_pairs().items():
-        row = api.post("/artifacts", json={"name": name, "content": old, "requestId": name}).json()
-        api.patch(
-            f"/entries/{row['ref']}", json={"version": row["version"], "content": new}
-        ).raise_for_status()
-        # Searching waits for the index, which would otherwise be built during the timing.
-        api.get("/entries", params={"query": name})
-        entry = re.search(rf"{ENTRIES}\d+/", browser.get(ENTRIES).text)[0]
-        yield {
-            "texts": name,
-            "entryMs": milliseconds(lambda entry=entry: browser.get(f"{entry}change/"), 3),
-            "compareMs": milliseconds(lambda entry=entry: browser.get(f"{entry}history/"), 3),
-        }
-
-
-def measure(pool):
-    with tempfile.TemporaryDirectory() as folder, Installation(Path(folder)) as ecolink:
-        ecolink.run("import", pool)
-        service = ecolink.serve()
-        with httpx.Client(base_url=service.url, trust_env=False, timeout=300) as browser:
-            browser.get(service.sign_in_link)
-            yield from time_pages(browser, PAGES)
-            yield from time_long_texts(browser, service.api)
-            yield time_action(browser, ENTRIES, "make_universal")
-            yield from time_pages(browser, {"homeAllUniversal": "/admin/"})
-            yield time_action(browser, ENTRIES, "move")
-            yield time_action(browser, f"{ENTRIES}?kind=fact", "trash")
-            yield from time_pages(browser, {"trashFull": TRASH})
-            yield time_action(browser, TRASH, "erase")
+    assert "eco-note success" in browser.get(url).text
+    total = re.search(r"([\d,]+) in all", listing)[1]
+    return name, total, ms(taken), ": ".join(time_page(browser, then, PAGES[then])[:2])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pool", type=Path, help="a dsh-ecolink memory.json")
-    for result in measure(parser.parse_args().pool.resolve()):
-        print(json.dumps(result), flush=True)
+    pool = parser.parse_args().pool.resolve()
+    with tempfile.TemporaryDirectory() as folder, Installation(Path(folder)) as ecolink:
+        ecolink.run("import", pool)
+        service = ecolink.serve()
+        with httpx.Client(base_url=service.url, trust_env=False, timeout=300) as browser:
+            browser.get(service.sign_in_link)
+            print_table(
+                ["Page", "Median", "Times the settings page"],
+                (time_page(browser, *page) for page in PAGES.items()),
+            )
+            print_table(
+                ["Two 1.5 MB versions", "The memory's page", "Comparison"],
+                (
+                    time_versions(browser, service.api, name, *texts)
+                    for name, texts in text_pairs().items()
+                ),
+            )
+            print_table(
+                ["Select all, and", "Memories", "Time", "A page afterwards"],
+                (time_action(browser, *action) for action in ACTIONS),
+            )
 
 
 if __name__ == "__main__":
