@@ -12,7 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ecolink_site import sqlite_files
+from ecolink_site import environment, sqlite_files
 from memories.errors import Refusal
 from memories.models import Entry
 
@@ -37,7 +37,7 @@ class WouldOverwrite(Refusal):
 
 
 def folder() -> Path:
-    return settings.ECOLINK_HOME / "backups"
+    return environment.backup_folder()
 
 
 def pool_file() -> Path:
@@ -73,6 +73,7 @@ def take_elsewhere(target: Path) -> Path:
     target = (new_path(Reason.MANUAL, target) if target.is_dir() else target).absolute()
     if target.exists():
         raise WouldOverwrite(file=target)
+    target.parent.mkdir(parents=True, exist_ok=True)
     sqlite_files.copy_as(pool_file(), target)
     # Noted, so that erasing can name this copy too.
     with _register().open("a", encoding="utf-8") as register:
@@ -90,7 +91,9 @@ def take_daily_if_due() -> Path | None:
     if not Entry.objects.exists():
         return None
     newest = take(Reason.DAILY)
-    earlier = [file for file in kept(Reason.DAILY) if file != newest]
+    sqlite_files.verify(newest, thorough=True)
+    # Not later ones: two services that rotate at once would remove each other's.
+    earlier = [file for file in kept(Reason.DAILY) if file < newest]
     for stale in (*earlier[: max(len(earlier) + 1 - keep, 0)], *_abandoned_drafts()):
         stale.unlink(missing_ok=True)
     return newest

@@ -53,7 +53,7 @@ def upgrade() -> None:
     elif file.exists():
         backups.take(backups.Reason.MIGRATION)
         _migrate()
-    elif backups.kept():
+    elif backups.usable():
         raise Vanished(file=file, folder=backups.folder())
     else:
         _create(file)
@@ -68,6 +68,9 @@ def _create(file: Path) -> None:
     connection.settings_dict["NAME"] = str(draft)
     try:
         _migrate()
+        # Closing would do this too, but on a full disk it fails without a word.
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     finally:
         connection.close()
         connection.settings_dict["NAME"] = str(file)

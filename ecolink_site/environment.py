@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+_DATABASE_NAME = "ecolink.sqlite3"
 _HOST_NAME = re.compile(r"\w[\w.-]*|\[[\w:]+\]", re.ASCII)
 
 
@@ -15,10 +16,23 @@ def home() -> Path:
     return Path(os.environ.get("ECOLINK_HOME") or "~/.ecolink").expanduser().absolute()
 
 
+def database_file() -> Path:
+    chosen = os.environ.get("ECOLINK_DATABASE_FILE")
+    return Path(chosen).expanduser().absolute() if chosen else home() / _DATABASE_NAME
+
+
+def backup_folder() -> Path:
+    """Each database has its own: in a shared one, one pool's backups would push out another's."""
+    file = database_file()
+    if file.resolve() == (home() / _DATABASE_NAME).resolve():
+        return home() / "backups"
+    return file.with_name(f"{file.name}-backups")
+
+
 def language() -> str:
     """The language of the command line, and of any client that asks for none."""
     names = ("ECOLINK_LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
-    chosen = next(filter(None, map(os.environ.get, names)), None) or locale.getlocale()[0] or ""
+    chosen = next(filter(None, map(os.environ.get, names)), locale.setlocale(locale.LC_CTYPE))
     # Windows calls it "Chinese (Simplified)_China".
     return "zh-hans" if chosen.lower().startswith(("zh", "chinese")) else "en"
 
@@ -47,7 +61,7 @@ def database() -> dict[str, Any]:
         return _postgresql(url)
     return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": os.environ.get("ECOLINK_DATABASE_FILE") or str(home() / "ecolink.sqlite3"),
+        "NAME": str(database_file()),
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             # Take the write lock at BEGIN: upgrading to it later fails without waiting.

@@ -17,6 +17,10 @@ class StillRunning(Refusal):
     template = _("Ecolink is running. Run “ecolink stop” first.")
 
 
+class StillOpen(Refusal):
+    template = _("DSH or an MCP client has the damaged database open. Close it, then try again.")
+
+
 class UnusableBackup(Refusal):
     template = _("%(file)s is not a whole Ecolink backup. Nothing was changed.")
 
@@ -29,11 +33,10 @@ def restore(backup: Path) -> Path | None:
     if not backup.is_file() or not _is_sound(backup) or _same_file(backup, pool):
         raise UnusableBackup(file=backup)
     database.refuse_newer(sqlite_files.migrations_in(backup))
-    revoked: list[str] = []
     previous: Path | None
     with home.setup_lock():
+        revoked = _revoked_secrets(pool)
         if pool.exists() and _is_sound(pool):
-            revoked = _revoked_secrets(pool)
             previous = backups.take(backups.Reason.RESTORE)
             # In place, since an MCP server or DSH's read-only service may have the file open.
             sqlite_files.copy_into(backup, pool)
@@ -64,14 +67,21 @@ def _is_sound(file: Path) -> bool:
 
 
 def _revoked_secrets(file: Path) -> list[str]:
-    with sqlite_files.opened(file) as pool:
-        query = "SELECT secret_digest FROM ecolink_site_device WHERE revoked_at IS NOT NULL"
-        return [digest for (digest,) in pool.execute(query)]
+    """As far as the file can still tell."""
+    query = "SELECT secret_digest FROM ecolink_site_device WHERE revoked_at IS NOT NULL"
+    try:
+        with sqlite_files.opened(file) as pool:
+            return [digest for (digest,) in pool.execute(query)]
+    except sqlite3.DatabaseError:
+        return []
 
 
 def _set_aside(pool: Path) -> Path | None:
     """Keep a damaged file: it may hold newer text that SQLite's `.recover` can salvage."""
     existed, kept = pool.exists(), backups.new_path(backups.Reason.DAMAGE)
+    # Its holder would go on writing to the file that was moved, and Windows would not move it.
+    if existed and sqlite_files.is_held(pool):
+        raise StillOpen
     for file in sqlite_files.with_companions(pool):
         shutil.move(file, kept.with_name(file.name.replace(pool.name, kept.name)))
     return kept if existed else None

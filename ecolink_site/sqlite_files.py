@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from django.db import connection
 
-from memories.errors import Damaged
+from memories.errors import Busy, Damaged
+from memories.storage import storage_refusal
 
 
 def pool_file() -> Path | None:
@@ -56,6 +57,18 @@ def copy_as(source: Path, target: Path) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_held(file: Path) -> bool:
+    """Whether another connection has it open, even an idle one."""
+    with opened(file) as database:
+        try:
+            database.executescript(
+                "PRAGMA busy_timeout=1000; PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE"
+            )
+        except sqlite3.DatabaseError as error:
+            return isinstance(storage_refusal(error), Busy)
+    return False
 
 
 def with_companions(file: Path) -> list[Path]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from ecolink_site import environment
 from ecolink_site.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
 from memories.files import replace_file
 
@@ -37,6 +38,8 @@ def turn_on(port: int) -> None:
         "ECOLINK_HOME": str(settings.ECOLINK_HOME),
         "ECOLINK_LANGUAGE": settings.LANGUAGE_CODE,
     }
+    if "ECOLINK_DATABASE_FILE" in variables:
+        variables["ECOLINK_DATABASE_FILE"] = str(environment.database_file())
     log = str(settings.ECOLINK_HOME / "service.log")
     script = _LAUNCHER.format(log=log, variables=variables, code=str(_CODE_FOLDER), port=port)
     replace_file(_launcher(), script.encode())

@@ -138,3 +138,50 @@ def test_the_service_takes_a_daily_backup_and_drops_only_the_oldest_daily_ones(e
     assert earlier == old[2:]
     assert execute(today, "SELECT key FROM memories_entry") == [("Kept",)]
     assert backup.exists()
+
+
+def test_a_damaged_database_is_not_moved_from_under_a_program_that_holds_it(ecolink, backup):
+    ecolink.run("token", "add", "Lost laptop")
+    ecolink.run("backup")
+    ecolink.run("token", "revoke", "Lost laptop")
+    ecolink.database.write_bytes(DAMAGE["holed"](ecolink.database.read_bytes()))
+    newest = backups_of(ecolink)[-1]
+
+    with closing(sqlite3.connect(ecolink.database)) as idle:
+        idle.execute("SELECT count(*) FROM django_migrations").fetchall()
+        assert "Close it" in ecolink.run("restore", newest, check=False).stderr
+
+    ecolink.run("restore", newest)
+    assert names(ecolink) == ["Kept"]
+    assert ecolink.run("token", "list").stdout == ""
+
+
+def test_a_program_that_holds_a_sound_database_goes_on_with_the_restored_one(ecolink, backup):
+    ecolink.run("save", "Later", stdin=b"Text")
+    holder = ecolink.serve("--read-only")
+    assert holder.api.get("/status").json()["entries"] == 2
+
+    ecolink.run("restore", backup)
+
+    assert [row["key"] for row in holder.api.get("/entries").json()["items"]] == ["Kept"]
+
+
+def test_another_database_file_keeps_its_backups_apart(ecolink, backup):
+    ecolink.run("backup", ECOLINK_DATABASE_FILE="~/work.db")
+
+    assert backups_of(ecolink) == [backup]
+    assert len(list(ecolink.user_home.glob("work.db-backups/*-manual.sqlite3"))) == 1
+
+
+def test_a_copy_with_a_damaged_index_pushes_out_no_older_backup(ecolink, backup):
+    good = Path(shutil.copy(backup, backup.with_name("2020-01-01-daily.sqlite3")))
+    with closing(sqlite3.connect(ecolink.database)) as database:
+        database.executescript(
+            "CREATE INDEX wrong ON django_migrations (app); PRAGMA writable_schema=ON;"
+            "UPDATE sqlite_master SET sql = replace(sql, '(app)', '(name)') WHERE name = 'wrong'"
+        )
+
+    service = ecolink.serve(ECOLINK_DAILY_BACKUPS="1")
+    eventually(lambda: "damaged" in service.log())
+
+    assert good.exists()
