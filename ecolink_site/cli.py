@@ -20,6 +20,7 @@ from memories.management.verb import Verb, harmless
 from memories.storage import storage_refusal
 
 _INTERRUPTED = 130
+_HELP = {"help", "--help", "-h"}
 
 
 def main() -> None:
@@ -47,8 +48,9 @@ def main() -> None:
 
 
 def _dispatch(name: str = "help", *arguments: str) -> None:
-    if name in {"help", "--help", "-h"}:
-        return _dispatch(arguments[0], "--help") if arguments else _print_help()
+    if name in _HELP:
+        topics = [word for word in arguments if word not in _HELP]
+        return _dispatch(topics[0], "--help") if topics else _print_help()
     if name in {"version", "--version"}:
         return print(__version__)
     if name not in get_commands():

@@ -64,3 +64,14 @@ def test_the_command_line_speaks_the_system_language(ecolink):
 
 def test_a_django_project_of_the_users_own_does_not_interfere(ecolink):
     assert ecolink.json("list", DJANGO_SETTINGS_MODULE="shop.settings")["total"] == 0
+
+
+@pytest.mark.parametrize("arguments", [[], ["help", "help"], ["help", "--help"]])
+def test_help_lists_the_commands(ecolink, arguments):
+    assert "restore" in ecolink.run(*arguments).stdout
+
+
+def test_a_tilde_that_the_shell_left_alone_means_the_home_folder(ecolink):
+    (ecolink.user_home / "plan.md").write_bytes(b"Text")
+
+    assert ecolink.json("save", "Plan", "~/plan.md")["preview"] == "Text"

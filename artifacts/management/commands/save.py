@@ -34,7 +34,7 @@ class Command(Verb):
         parser.add_argument("--json", action="store_true", help=_("print JSON"))
 
     def handle(self, *, name: str, file: str, replace: str, **options: Any) -> None:
-        with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
+        with sys.stdin.buffer if file == "-" else Path(file).expanduser().open("rb") as stream:
             data = stream.read(_READ_LIMIT)
         if len(data) == _READ_LIMIT:
             raise TooLarge(limit=MAX_CONTENT_BYTES)
