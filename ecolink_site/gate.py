@@ -35,6 +35,7 @@ class Gate:
         try:
             _check_destination(scope["path"], headers)
             if scope["type"] == "http":
+                scope["headers"] = [_simplified(*header) for header in scope["headers"]]
                 receive = await _sized_body(scope, headers, receive)
         except Refusal as refusal:
             await _refuse(refusal, scope, receive, send)
@@ -51,6 +52,15 @@ def _check_destination(path: str, headers: dict[bytes, bytes]) -> None:
         raise UnknownHost
     if transactions.read_only.is_set() and not path.startswith("/api/"):
         raise ReadOnly
+
+
+def _simplified(name: bytes, value: bytes) -> tuple[bytes, bytes]:
+    """Text is UTF-8 here. Django would decode the query by `charset`, and fail on an odd one."""
+    if name == b"content-type":
+        kind, *parameters = value.split(b";")
+        boundary = [one for one in parameters if one.strip().lower().startswith(b"boundary=")]
+        value = b";".join([kind, *boundary])
+    return name, value
 
 
 async def _sized_body(scope: Message, headers: dict[bytes, bytes], receive: Receive) -> Receive:

@@ -68,11 +68,14 @@ def build() -> uvicorn.Server:
 
     from ecolink_site.asgi import application
 
+    logging.getLogger("django.request").addFilter(_without_path)
     # Load the views now, so that the first request is as quick as the rest.
     get_resolver().url_patterns  # noqa: B018
     config = uvicorn.Config(
         application,
         interface="asgi3",
+        # Windows' default loop stops accepting for good when a client hangs up while connecting.
+        loop="asyncio:SelectorEventLoop" if os.name == "nt" else "auto",
         lifespan="off",
         log_config=None,
         access_log=False,
@@ -83,6 +86,14 @@ def build() -> uvicorn.Server:
     )
     config.load()
     return uvicorn.Server(config)
+
+
+def _without_path(record: logging.LogRecord) -> bool:
+    """Log a failed request by its route. Its path may hold a sign-in link or a memory's name."""
+    match = getattr(getattr(record, "request", None), "resolver_match", None)
+    record.msg = "Status %s at /%s"
+    record.args = (getattr(record, "status_code", ""), match.route if match else "")
+    return True
 
 
 def stop_after(server: uvicorn.Server, wait: Callable[[], None]) -> None:

@@ -11,7 +11,7 @@ _POSTGRES_DISK_FULL = "53100"
 _PRIMARY_CODE = 0xFF
 
 
-def storage_refusal(error: Exception) -> Refusal | None:
+def storage_refusal(error: BaseException) -> Refusal | None:
     """The refusal that explains a database error, or None if the error is not of that kind."""
     cause = error if isinstance(error, sqlite3.Error) else error.__cause__
     if isinstance(cause, sqlite3.Error):

@@ -9,10 +9,15 @@ from contextlib import contextmanager
 
 from django.db import DatabaseError, connection, transaction
 
-from memories.errors import ReadOnly
+from memories.errors import Busy, ReadOnly
 from memories.storage import storage_refusal
 
 _POSTGRES_LOCK = 0xEC0117C
+_MOMENT_MS = 200
+_LOCK_TIMEOUT = {
+    "sqlite": ("PRAGMA busy_timeout", "PRAGMA busy_timeout = {}"),
+    "postgresql": ("SHOW lock_timeout", "SET lock_timeout = '{}'"),
+}
 
 # SQLite's own waiting is a sleep and a retry, which starves threads; a lock queues them.
 _turn = threading.RLock()
@@ -33,6 +38,31 @@ def writing_records() -> Iterator[None]:
         if refusal := storage_refusal(error):
             raise refusal from error
         raise
+
+
+@contextmanager
+def writing_if_free() -> Iterator[None]:
+    """For a note that a reader makes in passing: `Busy` rather than a wait behind an import."""
+    if not _turn.acquire(timeout=_MOMENT_MS / 1000):
+        raise Busy
+    try:
+        with _waiting_briefly(), writing_records():
+            yield
+    finally:
+        _turn.release()
+
+
+@contextmanager
+def _waiting_briefly() -> Iterator[None]:
+    show, change = _LOCK_TIMEOUT[connection.vendor]
+    with connection.cursor() as cursor:
+        cursor.execute(show)
+        (usual,) = cursor.fetchone()
+        cursor.execute(change.format(_MOMENT_MS))
+        try:
+            yield
+        finally:
+            cursor.execute(change.format(usual))
 
 
 @contextmanager

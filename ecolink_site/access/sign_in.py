@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.encoding import iri_to_uri
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET
 
@@ -52,7 +53,8 @@ def how_to_sign_in(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         return _onward(destination)
     response = render(request, "ecolink/sign_in.html")
-    response.set_cookie(_DESTINATION_COOKIE, destination, 600, httponly=True, samesite="Lax")
+    address = iri_to_uri(destination)
+    response.set_cookie(_DESTINATION_COOKIE, address, 600, httponly=True, samesite="Lax")
     return response
 
 

@@ -1,7 +1,9 @@
 import json
 import os
 import socket
+import sqlite3
 import stat
+from contextlib import closing
 
 import httpx
 import pytest
@@ -195,3 +197,60 @@ def test_a_read_only_service_creates_nothing(tmp_path):
 
     assert result.returncode == 1
     assert not nowhere.home.exists()
+
+
+@pytest.mark.parametrize("parameter", ["charset=latin-1", "charset=hex", "name*=zz''%ff"])
+def test_a_query_is_utf8_whatever_the_content_type_says(service, parameter):
+    service.api.post("/entries", json={"key": "编码", "content": "Text"})
+    headers = {"Content-Type": f"application/json; {parameter}"}
+
+    assert service.api.get("/entries", params={"key": "编码"}, headers=headers).json()["total"] == 1
+
+
+def test_signing_in_leads_on_to_an_address_in_chinese(installation, visitor):
+    visitor.get("/admin/login/", params={"next": "/admin/memories/entry/?q=方案"})
+    link = installation.run("open", "--no-open").stdout.split()[-1]
+
+    assert visitor.get(link).url.params["q"] == "方案"
+
+
+def test_a_page_names_a_damaged_database_and_the_log_holds_no_sign_in_link(ecolink):
+    service = ecolink.serve()
+    with closing(sqlite3.connect(ecolink.database)) as database:
+        database.executescript(
+            "PRAGMA writable_schema=ON; PRAGMA schema_version=9999;"
+            "UPDATE sqlite_master SET sql = 'CREATE TABLE (' WHERE name = 'django_session'"
+        )
+
+    page = httpx.get(service.sign_in_link, trust_env=False)
+
+    assert page.status_code == 503
+    assert "ecolink restore" in page.text
+    assert "Status 503 at /sign-in/" in service.log()
+    assert service.sign_in_link.rpartition("/")[2] not in service.log()
+
+
+def test_events_start_afresh_after_a_restore(ecolink, tmp_path):
+    ecolink.run("backup", tmp_path / "empty")
+    ecolink.run("save", "Undone", stdin=b"Text")
+    service = ecolink.serve("--read-only")
+
+    with events(service, service.token) as feed:
+        feed.recv(30)
+        ecolink.run("restore", tmp_path / "empty")
+        assert json.loads(feed.recv(30)) == {"type": "refresh", "id": 0}
+
+        row = ecolink.json("save", "New", stdin=b"Text")
+        assert json.loads(feed.recv(30))["subject"] == row["ref"]
+
+
+def test_a_device_reads_while_another_program_holds_the_write_lock(ecolink):
+    as_laptop = {"Authorization": f"Bearer {ecolink.run('token', 'add', 'Laptop').stdout.strip()}"}
+    service = ecolink.serve()
+
+    with closing(sqlite3.connect(ecolink.database)) as importer:
+        importer.execute("BEGIN IMMEDIATE")
+        assert service.api.get("/entries", headers=as_laptop, timeout=30).status_code == 200
+
+    service.api.get("/entries", headers=as_laptop)
+    assert "never used" not in ecolink.run("token", "list").stdout
