@@ -47,11 +47,18 @@ def uninstall() -> bool:
 
 
 def refresh() -> None:
-    """Bring an installed plugin up to date with this code, and with where it now lies."""
+    """Tell an installed plugin that the service runs: with this code, from where it now lies."""
     try:
+        plugin_copy.stop_note().unlink(missing_ok=True)
         plugin_copy.refresh()
     except OSError as error:
         logger.warning("Could not refresh the DSH plugin: %s", error)
+
+
+def suspend_autostart() -> None:
+    """Keep the hosts that are open from undoing a stop, until the service next runs."""
+    if plugin_copy.folder().exists():
+        plugin_copy.stop_note().touch()
 
 
 def status() -> Status:

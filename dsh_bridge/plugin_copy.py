@@ -29,6 +29,11 @@ def folder() -> Path:
     return Path(settings.ECOLINK_HOME, "dsh", "plugin")
 
 
+def stop_note() -> Path:
+    """A host that was running when this file was written does not start the service."""
+    return folder().with_name("stopped")
+
+
 def entry_url() -> str:
     return (folder() / "index.js").as_uri()
 
