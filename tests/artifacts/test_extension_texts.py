@@ -21,7 +21,7 @@ def code():
 def test_both_languages_have_every_text_with_the_same_blanks():
     english, chinese = (
         {name: sorted(re.findall(r"\$\d", text)) for name, text in texts(locale).items()}
-        for locale in ("en", "zh_CN")
+        for locale in ("en", "zh")
     )
 
     assert english == chinese
