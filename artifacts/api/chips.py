@@ -13,7 +13,7 @@ from memories.queries.rows import Row, row_of
 from memories.queries.statements import Statement, chat_pool_id
 from memories.services.harvest import MAX_TAGS_PER_MESSAGE, is_forbidden, is_storable
 from memories.services.undo import is_undoable
-from memories.tags import Markup, Tag, decode_entities, find_markup
+from memories.tags import Markup, Tag, find_markup
 
 ChipStatus = Literal["remembered", "waiting", "dropped", "skipped", "ignored"]
 
@@ -23,8 +23,6 @@ _NAMELESS_SEARCHED = 100
 
 class Chip(TypedDict):
     markup: str
-    opener: str
-    closer: str
     key: str | None
     content: str
     status: ChipStatus
@@ -54,8 +52,6 @@ class Chips:
         status, fact, suggestion = self._standing(tag) if tag else ("ignored", None, None)
         return Chip(
             markup=text[markup.start : markup.end],
-            opener=decode_entities(markup.opener),
-            closer=decode_entities(markup.closer),
             key=tag.key if tag else None,
             content=tag.content if tag else "",
             status=status,

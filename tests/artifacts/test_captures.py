@@ -100,7 +100,6 @@ def test_a_chip_has_the_exact_markup_to_hide(chat):
         (escaped, "remembered"),
         (tag("k", "[x]"), "ignored"),
     ]
-    assert answer["tags"][2]["opener"] == "<DSM:memory_write>"
     assert answer["wrappers"] == ["</dsmemory>", "<dsmemory>"]
 
 
