@@ -12,6 +12,7 @@ from artifacts.deepseek import Answer, Problem, suggest_name
 from memories.api.base import Endpoint, body_of, schema_of
 from memories.api.fields import Text
 from memories.queries.rows import Row, iso_time, row_of
+from memories.services.harvest import was_harvested
 from memories.services.undo import harvest_undo
 from memories.tags import WRAPPER, decode_entities
 
@@ -24,7 +25,7 @@ class Capture(serializers.Serializer[Any]):
     raw = Text(allow_blank=True, help_text="A response body, or a page's text. Never stored.")
     pageText = Text(default=None, allow_null=True, allow_blank=True)
     pageMessageId = serializers.IntegerField(
-        default=None, allow_null=True, help_text="Chooses among the answers that match pageText."
+        default=None, allow_null=True, help_text="The id that the page gives the answer. A hint."
     )
     capturedAt = serializers.DateTimeField(
         default=None, allow_null=True, help_text="When the stream began or the page was read."
@@ -77,8 +78,11 @@ class CapturesView(Endpoint):
         chat = captures.capture_decode(kind, asked["raw"] or (is_page and page_text) or "")
         # A shared page is somebody else's chat.
         is_shared = asked["path"].startswith("/share/")
+        # A page has lost the Markdown of its tags, which would make them pass for new ones.
+        row = asked["pageMessageId"]
+        is_repeat = is_page and row is not None and was_harvested(conversation, str(row))
         harvested = []
-        if asked["harvest"] and not is_shared:
+        if asked["harvest"] and not is_shared and not is_repeat:
             harvested = captures.capture_harvest(kind, chat, conversation, asked["capturedAt"])
 
         chips = Chips(conversation, rendered=is_page)

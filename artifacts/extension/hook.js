@@ -14,8 +14,10 @@
    * @property {string} endpoint
    * @property {URL} url
    * @property {string} startedAt
+   * @property {string} path the page's, when the request was made
    * @property {Record<string, any>} [body]
    * @property {string} [recallId]
+   * @property {() => void} [keep] notes what has arrived so far
    */
 
   const earlierFetch = window.fetch;
@@ -57,7 +59,7 @@
     const url = new URL(address, location.href);
     const endpoint = WATCHED.find((name) => url.pathname === API + name);
     if (url.origin !== location.origin || !endpoint) return;
-    return { endpoint, url, startedAt: new Date().toISOString() };
+    return { endpoint, url, startedAt: new Date().toISOString(), path: location.pathname };
   }
 
   /** @param {string} name @param {string} value */
@@ -103,12 +105,12 @@
   }
 
   /** @param {Exchange} exchange */
-  function reportDeparture({ recallId }) {
-    if (recallId) tell({ type: "departed", recallId });
+  function reportDeparture({ endpoint, recallId }) {
+    if (endpoint !== HISTORY) tell({ type: "departed", recallId });
   }
 
   /** @param {Exchange} exchange @param {string} raw */
-  function reportResponse({ endpoint, url, body, startedAt, recallId }, raw) {
+  function reportResponse({ endpoint, url, body, startedAt, path, recallId }, raw) {
     tell({
       type: "response",
       kind: endpoint === HISTORY ? "history" : "stream",
@@ -116,6 +118,7 @@
       conversation: body?.chat_session_id ?? url.searchParams.get("chat_session_id"),
       raw,
       capturedAt: startedAt,
+      path,
       recallId,
       regenerates: body?.child_message_id,
     });
@@ -138,6 +141,7 @@
         const { response } = request;
         if (response) raw = typeof response === "string" ? response : JSON.stringify(response);
       }
+      exchange.keep = keep;
       request.addEventListener("readystatechange", keep);
       request.addEventListener("progress", keep);
       request.addEventListener("loadend", () => raw && reportResponse(exchange, raw), {
@@ -162,7 +166,10 @@
       const exchange = exchanges.get(this);
       if (!exchange) return send.call(this, body);
       observe(this, exchange);
-      if (!noteBody(exchange, body)) return send.call(this, body);
+      if (!noteBody(exchange, body)) {
+        send.call(this, body);
+        return reportDeparture(exchange);
+      }
       held.set(this, exchange);
       recalledBody(exchange).then((recalled) => {
         if (held.get(this) !== exchange) return;
@@ -173,6 +180,8 @@
     };
 
     prototype.abort = function () {
+      // The site's own listener may hang up on the last piece, before ours has seen it.
+      exchanges.get(this)?.keep?.();
       abort.call(this);
       if (!held.delete(this)) return;
       // The browser announces an abort only for a request that it has seen sent.

@@ -54,9 +54,9 @@ def harvest_message(
     tags = parse_tags(text)
     if not tags:
         return []
-    message = digest_of(by.origin, message_id)
-    if HarvestedMessage.objects.filter(digest=message).exists():
+    if was_harvested(by.origin, message_id):
         return []
+    message = digest_of(by.origin, message_id)
     with writing():
         if not HarvestedMessage.objects.get_or_create(digest=message)[1]:
             return []
@@ -67,6 +67,10 @@ def harvest_message(
             else Outcome(Status.DROPPED)
             for number, tag in enumerate(tags)
         ]
+
+
+def was_harvested(conversation: str, message_id: str) -> bool:
+    return HarvestedMessage.objects.filter(digest=digest_of(conversation, message_id)).exists()
 
 
 @writing()

@@ -279,6 +279,23 @@ def test_a_page_may_add_a_key_but_never_overwrite_or_revive_one(chat):
     assert (reply["answers"][0]["complete"], reply["answers"][0]["text"]) == (False, None)
 
 
+def test_a_page_adds_nothing_for_a_message_whose_source_was_harvested(chat):
+    chat.capture("stream", stream(tag(None, "Likes **green** tea"), 2))
+
+    chat.capture("page", tag(None, "Likes green tea"), pageMessageId=2)
+    chat.capture("page", OSLO, pageMessageId=4)
+
+    assert facts() == {("chat", None, "Likes **green** tea"), ("chat", "city", "Oslo")}
+
+
+def test_any_dated_tag_corrects_what_an_undated_page_added(chat):
+    chat.capture("page", OSLO, pageMessageId=2, capturedAt=UNDATED)
+
+    chat.says(BERGEN, at=days_ago(30))
+
+    assert facts() == {("chat", "city", "Bergen")}
+
+
 @pytest.mark.parametrize("switch", [{"harvest": False}, {"path": "/share/abc"}])
 def test_a_switch_or_a_shared_page_gives_nothing_and_uses_nothing_up(chat, switch):
     assert chat.capture("stream", stream(OSLO), **switch)["answers"][0]["text"] == OSLO

@@ -3,22 +3,22 @@
 import { t } from "../shared/i18n.js";
 import { askWorker } from "../shared/messages.js";
 import { showNotice } from "../shared/notice.js";
+import { noteCached, noteHistory } from "./cached-chat.js";
 import { readText } from "./page-text.js";
-import { openConversation, pageRows } from "./site.js";
+import { openConversation, pageRows, SETTLE_MS } from "./site.js";
 import { keepStream, streamsOf } from "./streams.js";
 import { refreshTags } from "./tags.js";
 
-const SETTLE_MS = 1000;
 let hasWarned = false;
 
 /** @param {Capture} response */
-export function captureResponse({ kind, conversation, raw, capturedAt, recallId, regenerates }) {
-  const isWellFormed = [conversation, raw, capturedAt].every((it) => it && typeof it === "string");
-  // A shared copy is someone else's chat.
-  if (!isWellFormed || (kind === "history" && location.pathname.startsWith("/share/"))) return;
+export function captureResponse(response) {
+  const { kind, conversation, raw, capturedAt, path, recallId, regenerates } = response;
+  if (![conversation, raw, capturedAt].every((it) => it && typeof it === "string")) return;
   if (kind === "stream") keepStream({ conversation, raw, capturedAt });
-  else if (kind !== "history") return;
-  send({ kind, conversation, raw, capturedAt, recallId, regenerates });
+  else if (kind === "history") noteHistory(conversation);
+  else return;
+  send({ kind, conversation, raw, capturedAt, path, recallId, regenerates });
 }
 
 /** @param {Capture} capture */
@@ -34,6 +34,7 @@ export function takeReceipt(receipt) {
   const stream = streams.find(({ capturedAt }) => capturedAt === receipt.capturedAt);
   if (stream) Object.assign(stream, receipt);
   if (stream && stream === streams[0] && receipt.undecoded) captureFromPage(receipt);
+  if (receipt.isCached) noteCached(receipt.conversation);
   if (receipt.hasTags) refreshTags();
 }
 

@@ -2,6 +2,7 @@
 
 import { t } from "../shared/i18n.js";
 import { answerMessages, askWorker } from "../shared/messages.js";
+import { stopReadingCachedRows } from "./cached-chat.js";
 import { captureResponse, takeReceipt } from "./capture.js";
 import { insertIntoComposer } from "./composer.js";
 import { editorHandlers } from "./editor-frame.js";
@@ -15,7 +16,10 @@ const WAKE_INTERVAL_MS = 20_000;
 /** All that an event from the page can cause. Any of the page's scripts can send one. @type {Handlers} */
 const pageHandlers = {
   recall,
-  departed: noteDeparture,
+  departed(news) {
+    stopReadingCachedRows();
+    noteDeparture(news);
+  },
   response: captureResponse,
   historyRead: takeHistory,
 };

@@ -20,10 +20,10 @@ function wholeText(node) {
 
 /**
  * The text as the site drew it, hidden parts included.
- * @param {Element} root
+ * @param {Element[]} parts
  * @param {boolean} [marksCode] whether code and formulas get their Markdown marks back
  */
-export function readText(root, marksCode = false) {
+export function readText(parts, marksCode = false) {
   /** @type {PageText} */
   const read = { text: "", pieces: [] };
 
@@ -41,7 +41,7 @@ export function readText(root, marksCode = false) {
     }
   }
 
-  root.childNodes.forEach(visit);
+  for (const part of parts) part.childNodes.forEach(visit);
   return read;
 }
 
@@ -65,7 +65,7 @@ function backticksAround(code, fewest) {
   return "`".repeat(runs.reduce((count, run) => Math.max(count, run.length + 1), fewest));
 }
 
-/** @param {import("./site.js").PageRow} row @param {Element} answer @returns {ShownAnswer} */
+/** @param {import("./site.js").PageRow} row @param {Element[]} answer @returns {ShownAnswer} */
 export function shownAnswer({ messageId }, answer) {
   return {
     conversation: openConversation(),

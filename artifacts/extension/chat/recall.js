@@ -43,7 +43,7 @@ export async function recall({ ticket, conversation, prompt, parentMessageId, ed
   }
 }
 
-/** A reply that came too late was never sent, and is never shown. @param {{recallId: string}} news */
+/** A reply that came too late was never sent, and is never shown. @param {{recallId?: string}} news */
 export function noteDeparture({ recallId }) {
   const departed = recalls.find(({ recalled }) => recalled.id === recallId);
   if (departed) departed.hasDeparted = true;

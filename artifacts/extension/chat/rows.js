@@ -2,6 +2,7 @@
 
 import { element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
+import { captureCachedRowsSoon } from "./cached-chat.js";
 import { addedChip, pageButton, tagChip } from "./chips.js";
 import { removeBlocksFromEditBoxes } from "./composer.js";
 import { openEditor } from "./editor-frame.js";
@@ -45,7 +46,7 @@ export function watchRows() {
 function drawRows() {
   const conversation = openConversation();
   const rows = pageRows();
-  const bubbles = rows.flatMap((row) => (row.prompt ? { row, ...readText(row.prompt) } : []));
+  const bubbles = rows.flatMap((row) => (row.prompt ? { row, ...readText([row.prompt]) } : []));
   const recalls = recallsShownIn(conversation, bubbles);
   for (const bubble of bubbles) drawPrompt(bubble, recalls.get(bubble.row.box));
   for (const row of rows) {
@@ -53,6 +54,7 @@ function drawRows() {
     else if (!row.prompt) drawStrip(row, null, () => []);
   }
   removeBlocksFromEditBoxes();
+  captureCachedRowsSoon();
 }
 
 /** @param {{row: PageRow} & PageText} bubble @param {Recalled} [recalled] */
@@ -63,7 +65,7 @@ function drawPrompt(bubble, recalled) {
   drawStrip(bubble.row, { added }, () => (added ? [addedChip(added, recalled)] : []));
 }
 
-/** @param {PageRow} row @param {Element} answer @param {string} conversation */
+/** @param {PageRow} row @param {Element[]} answer @param {string} conversation */
 function drawAnswer(row, answer, conversation) {
   const read = unchangedTexts.get(row.message) ?? readText(answer, true);
   unchangedTexts.set(row.message, read);
@@ -72,7 +74,7 @@ function drawAnswer(row, answer, conversation) {
     marksApplied.set(read, marks);
     const spans = spansOf(read, marks);
     hideSpans(read, spans);
-    collapseBlankParagraphs(answer, spans.length > 0);
+    for (const part of answer) collapseBlankParagraphs(part, spans.length > 0);
   }
   const tags = marks?.tags ?? [];
   drawStrip(row, { conversation, tags }, () => [

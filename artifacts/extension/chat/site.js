@@ -5,7 +5,10 @@ import { conversationAt } from "../shared/chats.js";
 export const ROW_KEY = "data-virtual-list-item-key";
 export const MESSAGE = ".ds-message";
 const ANSWER = ".ds-assistant-message-main-content";
+const THINKING = ".ds-think-content";
 export const NOT_TEXT = ".md-code-block-banner, .ds-markdown-cite, style, svg";
+/** How long the page must stay as it is before its text is taken to be whole. */
+export const SETTLE_MS = 1000;
 export const FORMULA = ".katex";
 export const FORMULA_SOURCE = 'annotation[encoding="application/x-tex"]';
 
@@ -14,8 +17,9 @@ export const FORMULA_SOURCE = 'annotation[encoding="application/x-tex"]';
  * @typedef {object} PageRow
  * @property {Element} box holds the message and its buttons
  * @property {Element} message
- * @property {Element | undefined} answer the answer without its thinking
+ * @property {Element[] | null} answer without its thinking, in parts if a search came in between
  * @property {Element | null} prompt the user's text
+ * @property {string | null} key a made-up one for a message that was just sent
  * @property {number | undefined} messageId a hint, never proof
  * @property {boolean} isLast
  */
@@ -28,21 +32,29 @@ export function openConversation() {
 export function pageRows() {
   return Array.from(document.querySelectorAll(MESSAGE)).map((message, index, all) => {
     const box = message.closest(`[${ROW_KEY}]`) ?? message.parentElement ?? message;
-    const key = Number(box.getAttribute(ROW_KEY));
-    const answer =
-      message.querySelector(ANSWER) ??
-      [...message.querySelectorAll(".ds-markdown")].find((it) => !it.closest(".ds-think-content"));
-    const isThinking = message.querySelector(".ds-think-content");
+    const key = box.getAttribute(ROW_KEY);
+    const id = Number(key);
+    const answer = partsIn(message, ANSWER) ?? partsIn(message, ".ds-markdown");
+    const isThinking = message.querySelector(THINKING);
     return {
       box,
       message,
       answer,
       prompt:
         answer || isThinking ? null : (message.querySelector(".ds-collapsible-text") ?? message),
-      messageId: Number.isInteger(key) && key > 0 ? key : undefined,
+      key,
+      messageId: Number.isInteger(id) && id > 0 ? id : undefined,
       isLast: index === all.length - 1,
     };
   });
+}
+
+/** @param {Element} message @param {string} selector */
+function partsIn(message, selector) {
+  const parts = [...message.querySelectorAll(selector)].filter(
+    (part) => !part.closest(THINKING) && !part.parentElement?.closest(selector),
+  );
+  return parts.length ? parts : null;
 }
 
 export function composer() {

@@ -9,8 +9,6 @@ import { decode, streamsOf } from "./streams.js";
 /** @import { PageText, Span } from "./page-text.js" */
 /** @typedef {Pick<Answer, "tags" | "wrappers">} Marks */
 
-/** Only a reason to ask. Ecolink says what is a tag. */
-const HINT = "memory_write";
 const ASK_INTERVAL_MS = 300;
 const MAX_KNOWN = 200;
 /** @type {Marks} */
@@ -23,6 +21,11 @@ let round = 0;
 /** @type {WeakSet<Element>} */
 const asking = new WeakSet();
 
+/** Only a reason to ask. Ecolink says what is a tag. @param {string} text */
+export function mayHoldTags(text) {
+  return text.includes("memory_write");
+}
+
 export function refreshTags() {
   round += 1;
   redrawSoon();
@@ -34,27 +37,36 @@ export function refreshTags() {
  * @returns {Marks | undefined}
  */
 export function marksOf(row, conversation, text) {
-  const ask = questionFor(row, conversation, text);
-  const key = `${conversation}\n${text}`;
-  const earlier = known.get(key);
-  if (!ask) return earlier?.marks ?? NONE;
-  if (earlier?.round !== round && !asking.has(row.box)) learn(row.box, key, ask);
-  return earlier?.marks;
+  if (mayHoldTags(text)) {
+    const page = { kind: "page", conversation, raw: text };
+    const ask = async () => (await askWorker("decode", page)).answers[0];
+    return knownOrAsked(row.box, `${conversation}\n${text}`, ask);
+  }
+  // The site may draw nothing at all for a tag. Then only the stream has it, and answers with
+  // different tags can read alike.
+  const key = `${conversation} ${row.key}\n${text}`;
+  const stream = streamShownIn(row, conversation);
+  if (stream?.hasTags) {
+    const ask = async () =>
+      (await decode("stream", stream.raw, shownAnswer(row, row.answer ?? []))).match;
+    return knownOrAsked(row.box, key, ask);
+  }
+  if (stream) known.delete(key);
+  return known.get(key)?.marks ?? NONE;
 }
 
-/** @param {PageRow} row @param {string} conversation @param {string} raw */
-function questionFor(row, conversation, raw) {
-  if (raw.includes(HINT)) {
-    return async () => (await askWorker("decode", { kind: "page", conversation, raw })).answers[0];
-  }
-  // The site may draw nothing at all for a tag, and then only the stream has it.
+/** @param {PageRow} row @param {string} conversation */
+function streamShownIn(row, conversation) {
   const streams = streamsOf(conversation);
-  const stream =
-    streams.find(({ messageId }) => messageId && messageId === row.messageId) ??
-    (row.isLast ? streams[0] : undefined);
-  const { answer } = row;
-  if (!stream?.hasTags || !answer) return;
-  return async () => (await decode("stream", stream.raw, shownAnswer(row, answer))).match;
+  const own = streams.find(({ messageId }) => messageId && messageId === row.messageId);
+  return own ?? (row.isLast ? streams[0] : undefined);
+}
+
+/** @param {Element} box @param {string} key @param {() => Promise<Marks | null>} ask */
+function knownOrAsked(box, key, ask) {
+  const earlier = known.get(key);
+  if (earlier?.round !== round && !asking.has(box)) learn(box, key, ask);
+  return earlier?.marks;
 }
 
 /** @param {Element} box @param {string} key @param {() => Promise<Marks | null>} ask */

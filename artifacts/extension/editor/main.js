@@ -35,8 +35,13 @@ async function editAnswer() {
   /** @type {ShownAnswer & {pageCopy: string} | null} */
   const shown = await askTab(tabId, "shownAnswer");
   if (!shown) return;
-  const { conversation, pageText, pageCopy } = shown;
-  const id = await digest(`${conversation}\n${pageText}`);
+  const { conversation, pageText, pageMessageId, pageCopy } = shown;
+  // Answers can look alike, so the row's id counts too. A new answer's row has none until a reload.
+  /** @param {number | string} row */
+  const draftId = (row) => digest(`${conversation} ${row}\n${pageText}`);
+  const ownId = await draftId(pageMessageId ?? "");
+  const kept = (await readDraft(ownId)) ?? (await readDraft(await draftId("")));
+  const id = kept?.id ?? ownId;
 
   /** @param {string} [notice] */
   const close = (notice) => askTab(tabId, "closeEditor", { notice });
@@ -73,7 +78,6 @@ async function editAnswer() {
   byId("use-page").onclick = () => edit("page", "", pageCopy.trim());
   byId("discard").onclick = () => dropDraft(id).then(() => lookUp(false));
 
-  const draft = await readDraft(id);
-  if (draft) showForm(draft, true, closeAsSaved);
+  if (kept) showForm(kept, true, closeAsSaved);
   else await lookUp(false);
 }

@@ -66,6 +66,10 @@ interface Capture {
   conversation: string;
   raw: string;
   capturedAt: string;
+  /** Of the page's address. */
+  path?: string;
+  /** The row that a page's text is from. */
+  pageMessageId?: number;
   recallId?: string;
   /** The answer that this one was asked to replace. */
   regenerates?: number;
@@ -76,6 +80,8 @@ interface Receipt extends Pick<Capture, "kind" | "conversation" | "capturedAt"> 
   messageId: number | null;
   hasTags: boolean;
   undecoded: boolean;
+  /** A history with no messages: the site has drawn the chat from its own cache. */
+  isCached: boolean;
 }
 
 /** An answer as the page shows it. */
@@ -104,7 +110,7 @@ interface Draft {
 type FromPage =
   | ({ type: "recall"; ticket: string } & RecallRequest)
   | ({ type: "response" } & Capture)
-  | { type: "departed"; recallId: string }
+  | { type: "departed"; recallId?: string }
   | { type: "historyRead"; ticket: string; raw: string | null };
 
 type ToPage =

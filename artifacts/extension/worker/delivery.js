@@ -23,6 +23,7 @@ export async function deliver(item) {
     messageId: answer?.messageId ?? null,
     hasTags: answers.some(({ tags }) => tags.length),
     undecoded: (answer?.problem ?? problem)?.code === "unknown_format",
+    isCached: problem?.code === "nothing_read",
   });
 }
 

@@ -96,7 +96,7 @@ class Browser:
         approval.close()
 
     def chat(self, chat=None, *, real_timers=False, **switches):
-        """Open a chat, or the site's front page. Switches: `usesFetch`, `dropsTags`."""
+        """Open a chat, or the front page. Switches: `usesFetch`, `dropsTags`, `hangsUp`."""
         page = self.context.new_page()
         habits = f"Object.assign(window, {json.dumps(switches)});"
         timers = "" if real_timers else _SLOW_TIMERS

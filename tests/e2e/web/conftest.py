@@ -4,10 +4,11 @@ from tests.e2e.web.browser import Browser
 from tests.e2e.web.stand_in import StandIn
 from tests.support.installation import Installation
 
-_FORGET = """async () => {
+# The lock waits for whatever the last test left on its way to Ecolink.
+_FORGET = """() => navigator.locks.request("flush", async () => {
   const keys = await chrome.storage.local.getKeys();
   await chrome.storage.local.remove(keys.filter((key) => !["link", "stamp"].includes(key)));
-}"""
+})"""
 
 
 @pytest.fixture(scope="module")

@@ -30,6 +30,8 @@ class Reply:
     gate: threading.Event | None = None
     busy: bool = False
     in_unknown_format: bool = False
+    # More of the answer, which the model writes after a web search.
+    after_search: str = ""
 
 
 class Request(NamedTuple):
@@ -54,6 +56,9 @@ class Chat:
     def add_answer(self, parent, reply, at=None):
         thinking = [{"type": "THINK", "content": reply.thinking}] if reply.thinking else []
         fragments = [*thinking, {"type": "RESPONSE", "content": reply.text}]
+        if reply.after_search:
+            fragments.append({"type": "SEARCH", "content": "Found 3 pages"})
+            fragments.append({"type": "RESPONSE", "content": reply.after_search})
         return self.add("ASSISTANT", parent, fragments, reply.status, at)
 
     def history(self, cache_version):

@@ -24,6 +24,18 @@ def test_a_tag_is_remembered_shown_as_a_chip_and_can_be_undone(web, drops_tags):
     assert web.text_of("drink") is None
 
 
+def test_answers_that_read_alike_each_get_the_chips_of_their_own_undrawn_tags(web):
+    tab = web.chat(dropsTags=True)
+
+    for key in ("tent", "stove"):
+        tab.send("Note it", f"Noted.\n\n{tag(key, f'Owns a {key}')}")
+        expect(tab.rows.last.locator(".ecolink-chip")).to_contain_text(key)
+    tab.send("Thanks", "Noted.")
+
+    expect(tab.chips.locator(".ecolink-fact")).to_contain_text(["tent", "stove"])
+    expect(tab.chips).to_have_count(2)
+
+
 def test_a_tag_in_code_or_in_thinking_is_left_alone(web):
     quoted = tag("quoted", "Only an illustration")
     tab = web.chat()
@@ -73,6 +85,24 @@ def test_chips_follow_their_answer_through_a_cached_chat_and_recycled_rows(web, 
 
     expect(tab.chips).to_have_count(0)
     expect(tab.answers).to_have_text(["Second", "Third", "Fourth"])
+    assert len(site.requests) == 2
+
+
+def test_a_chat_that_only_the_sites_cache_holds_adds_keys_from_the_page(web, site):
+    web.add_fact("Drives a van", "vehicle")
+    oldest = f"First.\n\n{tag('shoes', 'Wears size 40')}{tag('river', 'Rows on the Min')}"
+    newest = f"Last.\n\n{tag('shoes', 'Wears size 41')}{tag('vehicle', 'Walks', 'always')}"
+    web.blank.evaluate("chrome.storage.local.set({harvest: false})")
+    tab = web.chat(site.chat(oldest, "Second", "Third", newest, at=LAST_WEEK))
+    expect(tab.chips.locator("b")).to_have_text(["Not remembered"] * 2)
+    web.blank.evaluate("chrome.storage.local.set({harvest: true})")
+
+    tab.reload()
+    expect(tab.chips.locator("b")).to_have_text(["Remembered", "Not remembered"])
+    tab.page.evaluate("site.scrollUp(2)")
+
+    assert web.until(lambda: web.text_of("river")) == "Rows on the Min"
+    assert (web.text_of("shoes"), web.text_of("vehicle")) == ("Wears size 41", "Drives a van")
     assert len(site.requests) == 2
 
 

@@ -11,6 +11,11 @@ from tests.e2e.web.stand_in import Reply
 
 BACKUPS = "The database backup runs every Sunday"
 QUESTION = "When does the database backup run?"
+_NOTE_TIMERS = """() => {
+  const start = setTimeout;
+  window.delays = [];
+  window.setTimeout = (action, ms) => delays.push(ms) && start(action, ms);
+}"""
 transports = pytest.mark.parametrize("uses_fetch", [False, True], ids=["xhr", "fetch"])
 
 
@@ -57,6 +62,17 @@ def test_the_block_is_hidden_in_the_bubble_and_not_doubled_by_an_edit(web, site)
         box.press("Enter")
     assert site.requests[-1].endpoint == "edit_message"
     assert site.prompts[-1].count(BACKUPS) == 1
+
+
+def test_the_block_stays_hidden_while_ecolink_is_down(web, site):
+    web.add_fact(BACKUPS, "backup")
+    tab = web.chat()
+    tab.send(QUESTION)
+
+    with web.service_stopped():
+        expect(tab.reload().bubbles).to_have_text(QUESTION)
+        expect(tab.added).to_contain_text(BACKUPS)
+        expect(tab.edit_last()).to_have_value(QUESTION)
 
 
 def test_a_message_that_failed_does_not_use_its_facts_up(web):
@@ -108,12 +124,14 @@ def test_a_pools_name_narrows_recall(web):
 def test_when_ecolink_hangs_the_message_goes_out_unchanged_once(web, site, uses_fetch):
     web.add_fact(BACKUPS, "backup")
     tab = web.chat(real_timers=True, usesFetch=uses_fetch)
+    tab.page.evaluate(_NOTE_TIMERS)
 
     with tab.exchange(), frozen(web.service):
         tab.start(QUESTION, "On Sundays.")
         expect(tab.answers).to_have_text("On Sundays.")
 
-    assert web.calls_to("/recall")[0].response().ok
+    assert tab.page.evaluate("delays") == [300]
+    assert web.until(lambda: web.calls_to("/recall"))[0].response().ok
     assert site.prompts == [QUESTION]
     expect(tab.added).to_have_count(0)
     assert web.calls_to("/sent") == []

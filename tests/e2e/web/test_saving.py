@@ -27,6 +27,27 @@ def test_a_live_answer_is_saved_exactly_and_without_its_thinking(web, site, uses
     assert [request.endpoint for request in site.requests] == ["create", "completion"]
 
 
+@pytest.mark.parametrize("uses_fetch", [False, True], ids=["xhr", "fetch"])
+def test_the_end_of_a_stream_is_kept_when_the_site_hangs_up_on_seeing_it(web, uses_fetch):
+    tab = web.chat(usesFetch=uses_fetch, hangsUp=True)
+
+    tab.send("Go", f"Done.\n\n{tag('soil', 'Has clay soil')}")
+
+    assert web.text_of("soil") == "Has clay soil"
+    expect(tab.editor().source).to_contain_text("as it arrived")
+
+
+def test_an_answer_that_a_search_splits_in_two_is_one_answer(web):
+    ending = f"It is **May**.\n\n{tag('crop', 'Grows peas')}"
+    tab = web.chat()
+
+    tab.send("When?", Reply("Let me look.\n\n", after_search=ending))
+
+    expect(tab.answers).to_have_text(["Let me look.", "It is May."])
+    expect(tab.chips).to_contain_text("Remembered")
+    assert tab.editor().save_as("Peas") == f"Let me look.\n\n{ending}"
+
+
 def test_editing_leaves_the_other_line_ends_as_they_were(web, site):
     editor = web.chat(site.chat("one\r\ntwo\rthree\nfour\r\n")).editor()
     expect(editor.content).to_have_value("one\ntwo\nthree\nfour\n")
@@ -59,6 +80,26 @@ def test_of_two_answers_that_look_alike_the_rows_own_is_saved(web, site):
 
     assert tab.editor(tab.rows.nth(1)).save_as("First") == "The **same** words"
     assert tab.editor(tab.rows.nth(3)).save_as("Second") == "The same **words**"
+
+
+def test_a_draft_does_not_stand_in_for_another_answer_that_looks_alike(web, site):
+    tab = web.chat(site.chat("The **same** words", "The same **words**"))
+    editor = tab.editor(tab.rows.nth(1))
+    editor.name.fill("First")
+    editor.press("Close")
+
+    assert tab.editor().save_as("Second") == "The same **words**"
+    expect(tab.editor(tab.rows.nth(1)).name).to_have_value("First")
+
+
+def test_a_draft_of_a_new_answer_is_found_once_its_row_has_an_id(web):
+    tab = web.chat()
+    tab.send("Go", "Some text")
+    tab.editor().content.fill("Some text, improved")
+    web.until(lambda: "improved" in str(web.blank.evaluate("chrome.storage.local.get(null)")))
+
+    assert tab.reload().editor().save_as("Kept") == "Some text, improved"
+    assert "improved" not in str(web.blank.evaluate("chrome.storage.local.get(null)"))
 
 
 def test_an_old_answer_is_not_mistaken_for_a_live_one_that_looks_alike(web, site):

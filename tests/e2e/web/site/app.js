@@ -61,6 +61,7 @@ function draw() {
 
 function drawFragment({ type, content }) {
   if (type === "REQUEST") return node("div", "ds-collapsible-text", content);
+  if (type === "SEARCH") return node("div", "", content);
   const text = node("div", "ds-markdown", ...markdown(content));
   if (type === "THINK") return node("div", "ds-think-content", text);
   text.classList.add("ds-assistant-message-main-content");
@@ -114,6 +115,7 @@ async function stream(endpoint, body, earlier) {
     answer.fragments = [];
     for (const [, data] of text.matchAll(/^data: (.*)\n\n/gm)) apply(JSON.parse(data));
     draw();
+    if (window.hangsUp && text.includes("event: close")) stopper.abort();
   }
   function apply({ p, v, delta, type, request_message_id, response_message_id }) {
     if (response_message_id) {

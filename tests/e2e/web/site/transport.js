@@ -26,7 +26,7 @@ function byXhr(method, url, body, onText, signal) {
     const xhr = new XMLHttpRequest();
     xhr.open(method, url);
     for (const header of Object.entries(headers)) xhr.setRequestHeader(...header);
-    xhr.onprogress = () => onText(xhr.responseText);
+    xhr.onreadystatechange = () => xhr.responseText && onText(xhr.responseText);
     xhr.onload = xhr.onabort = xhr.onerror = ({ type }) => resolve(type);
     signal?.addEventListener("abort", () => xhr.abort());
     xhr.send(body);
@@ -37,8 +37,9 @@ async function byFetch(method, url, body, onText, signal) {
   try {
     const response = await fetch(url, { method, headers, body, signal });
     let text = "";
-    for await (const piece of response.body.pipeThrough(new TextDecoderStream())) {
-      text += piece;
+    const decoder = new TextDecoder();
+    for await (const bytes of response.body) {
+      text += decoder.decode(bytes, { stream: true });
       onText(text);
     }
     return "load";
