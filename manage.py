@@ -13,14 +13,20 @@ from pathlib import Path
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("Ecolink needs Python 3.11 or newer. / Ecolink 需要 Python 3.11 或更高版本。")
 
+import site
+import sqlite3
+import sysconfig
 import venv
-from importlib import metadata
+from contextlib import closing
+from importlib import invalidate_caches, metadata
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 VENV_PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# Written last, so that an interrupted install is never taken for a finished one.
+# A pin enters it only once installed. The draft outlives an install that did not finish.
 RECEIPT = VENV / "ecolink-requirements.txt"
+DRAFT = RECEIPT.with_suffix(".draft")
+LOCK = ROOT / ".venv.lock"
 TEST_SECTION = "# Test tools"
 DSH_REQUIREMENTS = ROOT / "tests" / "e2e" / "requirements.txt"
 
@@ -34,6 +40,10 @@ that is near you, then run the same command again:
 VENV_FAILED = """
 Python could not create .venv. On Debian or Ubuntu, install the package python3-venv.
 Python 无法创建 .venv。在 Debian 或 Ubuntu 上，请先安装 python3-venv 软件包。
+"""
+VENV_IN_USE = """
+.venv is broken. Run “deactivate”, then run the same command again.
+.venv 已损坏。请先运行 deactivate，再重新运行同一条命令。
 """
 
 
@@ -56,9 +66,12 @@ def this_python_has(pins: list[str]) -> bool:
     return all(is_installed(pin) for pin in pins if ";" not in pin)
 
 
+def receipt() -> set[str]:
+    return set(RECEIPT.read_text("utf-8").splitlines()) if RECEIPT.exists() else set()
+
+
 def venv_has(pins: list[str]) -> bool:
-    installed = RECEIPT.read_text("utf-8").splitlines() if RECEIPT.exists() else []
-    return VENV_PYTHON.exists() and set(pins) <= set(installed)
+    return VENV_PYTHON.exists() and set(pins) <= receipt()
 
 
 def pip_install(*arguments: str) -> bool:
@@ -67,23 +80,73 @@ def pip_install(*arguments: str) -> bool:
     return subprocess.call([*command, *arguments], stdin=subprocess.DEVNULL, stdout=sys.stderr) == 0
 
 
+def venv_runs(*module: str) -> bool:
+    command = [str(VENV_PYTHON), "-m", *module]
+    return VENV_PYTHON.exists() and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def ensure_venv() -> None:
+    """Keep one that works: the user may have made it, and put packages of their own in it."""
+    if venv_runs("pip", "--version") or (venv_runs("ensurepip") and venv_runs("pip", "--version")):
+        return
+    if running_in_venv():
+        sys.exit(VENV_IN_USE)
+    try:
+        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
+    except (OSError, subprocess.CalledProcessError):
+        sys.exit(VENV_FAILED)
+
+
 def install(pins: list[str], *, testing: bool) -> None:
     print(f"Installing packages into {VENV} (once) / 正在安装依赖（仅需一次）…", file=sys.stderr)
-    is_sound = RECEIPT.exists() and VENV_PYTHON.exists()
-    RECEIPT.unlink(missing_ok=True)
-    if not is_sound:
-        try:
-            # An environment that is running this script cannot be cleared from under it.
-            venv.create(VENV, clear=not running_in_venv(), with_pip=True, symlinks=os.name != "nt")
-        except (OSError, subprocess.CalledProcessError):
-            sys.exit(VENV_FAILED)
-    draft = RECEIPT.with_suffix(".draft")
-    draft.write_text("\n".join(pins), "utf-8")
-    if not pip_install("-r", str(draft)):
+    ensure_venv()
+    was_interrupted = DRAFT.exists()
+    DRAFT.write_text("\n".join(pins), "utf-8")
+    # What is there stays usable if this fails. A full receipt is a wrong one, or we would not run.
+    kept = set() if venv_has(pins) else receipt().intersection(pins)
+    RECEIPT.write_text("\n".join(kept), "utf-8")
+    succeeded = pip_install("-r", str(DRAFT))
+    if was_interrupted:
+        # pip takes a half-written package for an installed one.
+        succeeded = pip_install("--ignore-installed", "--no-deps", *set(pins) - kept)
+    if not succeeded:
         sys.exit(INSTALL_FAILED)
     if testing and not pip_install("-r", str(DSH_REQUIREMENTS)):
         print("No DSH here: its tests will skip. / 无法安装 DSH，相关测试将跳过。", file=sys.stderr)
-    draft.replace(RECEIPT)
+    DRAFT.replace(RECEIPT)
+
+
+def venv_is_ready(pins: list[str]) -> bool:
+    if not running_in_venv():
+        return venv_has(pins)
+    if venv_has(pins):
+        # An upgrade of Python itself leaves the receipt, and the packages out of reach.
+        return is_installed(pins[0])
+    return not DRAFT.exists() and this_python_has(pins)
+
+
+def prepare_venv(pins: list[str], *, testing: bool) -> None:
+    if venv_is_ready(pins):
+        return
+    # Two first runs take turns. SQLite has the standard library's only portable file lock.
+    with closing(sqlite3.connect(LOCK, timeout=0.5)) as lock:
+        while not try_to_take(lock):
+            pass
+        if not venv_is_ready(pins):
+            install(pins, testing=testing)
+    if running_in_venv():
+        site.addsitedir(sysconfig.get_path("purelib"))
+        invalidate_caches()
+
+
+def try_to_take(lock: sqlite3.Connection) -> bool:
+    """Short waits, since Ctrl+C cannot end a long one."""
+    try:
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+    return lock.in_transaction
 
 
 def running_in_venv() -> bool:
@@ -105,11 +168,9 @@ def main() -> None:
     testing = sys.argv[1:2] == ["test"]
     pins = pinned_packages(testing=testing)
     if running_in_venv():
-        if not venv_has(pins) and not this_python_has(pins):
-            install(pins, testing=testing)
+        prepare_venv(pins, testing=testing)
     elif not this_python_has(pins):
-        if not venv_has(pins):
-            install(pins, testing=testing)
+        prepare_venv(pins, testing=testing)
         rerun_in_venv()
 
     if testing:
@@ -120,4 +181,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)

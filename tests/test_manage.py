@@ -6,6 +6,7 @@ import subprocess
 import sys
 import venv
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -65,6 +66,9 @@ def test_it_installs_once_and_adds_test_tools_only_for_testing(clone):
     assert "Installing" in first.stderr
     assert not list(clone.root.rglob("pytest.py"))
 
+    assert clone.manage("test", wheels=False).returncode == 1
+    assert clone.manage("list", wheels=False).stdout == "list\n"
+
     assert clone.manage("test").stdout == "tests ran\n"
     assert clone.manage("list", wheels=False).stderr == ""
     assert clone.manage("test", wheels=False).stderr == ""
@@ -87,3 +91,33 @@ def test_it_leaves_alone_a_python_that_has_the_packages(clone):
 
     assert clone.manage("list", wheels=False).stdout == "list\n"
     assert not (clone.root / ".venv").exists()
+
+
+def test_two_first_runs_at_once_install_once(clone):
+    with ThreadPoolExecutor(2) as threads:
+        runs = list(threads.map(clone.manage, ["serve", "list"]))
+
+    assert [run.stdout for run in runs] == ["serve\n", "list\n"]
+    assert sorted("Installing packages" in run.stderr for run in runs) == [False, True]
+
+
+def test_the_users_own_venv_is_kept_and_a_half_written_package_in_it_is_mended(clone):
+    environment = clone.root / ".venv"
+    venv.create(environment)
+    site_packages = next(environment.glob("**/site-packages"))
+    (site_packages / "their_own.py").touch()
+    assert clone.manage("list", wheels=False).returncode == 1
+
+    shutil.unpack_archive(next(clone.wheels.glob("runtime_part*")), site_packages, "zip")
+    (site_packages / "runtime_part.py").unlink()
+    clone.python = shutil.which("python", path=clone.scripts(environment))
+
+    assert clone.manage("list").stdout == "list\n"
+    assert (site_packages / "their_own.py").exists()
+
+
+def test_packages_that_a_new_python_cannot_reach_are_installed_again(clone):
+    clone.manage("list")
+    shutil.rmtree(next(clone.root.glob(".venv/**/site-packages")))
+
+    assert clone.manage("list").stdout == "list\n"
