@@ -4,6 +4,7 @@ from django.core.management.base import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from dsh_bridge import installer
 from ecolink_site import running
 from memories.management.verb import Verb
 
@@ -18,6 +19,7 @@ class Command(Verb):
         return False
 
     def handle(self, **options: Any) -> None:
+        installer.suspend_autostart()
         services = running.services()
         if not services:
             self.say(_("Ecolink is not running."))
