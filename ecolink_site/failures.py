@@ -19,5 +19,5 @@ def server_error(_request: HttpRequest) -> HttpResponse:
     """Name a damaged database, a full disk or a lost server. Nothing here reads the database."""
     error = sys.exception() or Unexpected()
     refusal = error if isinstance(error, Refusal) else storage_refusal(error) or Unexpected()
-    page = render_to_string("ecolink/failure.html", {"reason": str(refusal)})
+    page = render_to_string("ecolink/failure.html", {"reason": refusal.as_json()["message"]})
     return HttpResponse(page, status=refusal.status)

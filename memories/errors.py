@@ -95,3 +95,8 @@ class Unreachable(Refusal):
     code = "database_unreachable"
     status = 503
     template = _("The database cannot be opened: %(reason)s")
+
+    def as_json(self) -> dict[str, Any]:
+        """The reason names the server and its user, and no token can be checked just now."""
+        message = _("The database cannot be opened. Run “ecolink doctor” where the service runs.")
+        return {"code": self.code, "message": str(message)}

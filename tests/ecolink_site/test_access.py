@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from ecolink_site.access import sign_in, tokens
@@ -55,3 +56,17 @@ def test_an_old_sign_in_link_is_refused(db, client):
 
 def test_the_owner_has_no_password(db):
     assert not sign_in.owner().has_usable_password()
+
+
+@pytest.mark.parametrize("path", ["/api/v1/status", "/sign-in/anything"])
+def test_a_stranger_is_not_told_where_an_unreachable_database_is(db, client, path):
+    def fail(*_query):
+        raise OperationalError('password authentication failed for user "lin"')
+
+    client.raise_request_exception = False
+    with connection.execute_wrapper(fail):
+        reply = client.get(path, HTTP_HOST="127.0.0.1", HTTP_AUTHORIZATION="Bearer wrong")
+
+    assert reply.status_code == 503
+    assert "ecolink doctor" in reply.text
+    assert "password authentication" not in reply.text
