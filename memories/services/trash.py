@@ -8,8 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes, search
+from memories.compression.erasing import merges_erase
 from memories.errors import Busy, NameInUse
-from memories.models import Change, Entry, Merge, Suggestion, Tombstone, Version
+from memories.models import Change, Entry, Suggestion, Tombstone, Version
 from memories.models.entries import EntryQuerySet, new_version_code
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.entries import entry_at_version, require_free_name
@@ -72,7 +73,7 @@ def entries_erase(entries: EntryQuerySet) -> int:
     _erase_suggestions(batches)
     for batch in batches:
         Tombstone.objects.bulk_create(_tombstones(batch))
-        Merge.objects.filter(members__entry__in=batch).delete()
+        merges_erase(batch)
         # Versions go with their entry, and snapshots with their version.
         batch.delete()
     # Ecolink's own pages log nothing; a line from any other could quote any memory.
