@@ -16,8 +16,8 @@ from memories.admin.base import answers, go_back, seen_position
 from memories.admin.entries import EntryList
 from memories.models import Entry, Merge
 from memories.models.entries import EntryQuerySet
-from memories.services.selection import require_unchanged
-from memories.services.trash import entries_erase, entries_recover
+from memories.services.bulk import require_unchanged
+from memories.services.trash import entries_erase, entries_restore
 from memories.transactions import writing
 
 
@@ -55,7 +55,7 @@ class TrashAdmin(EntryList):
 
     @admin.action(description=_("Restore"))
     def restore(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-        count, renamed = entries_recover(entries)
+        count, renamed = entries_restore(entries, renaming=True)
         report_renamed(request, renamed)
         done = ngettext("Restored %(count)d memory.", "Restored %(count)d memories.", count)
         return go_back(request, done % {"count": count})

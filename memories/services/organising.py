@@ -21,9 +21,9 @@ from memories.models import (
     Tombstone,
 )
 from memories.models.entries import EntryQuerySet, new_version_code
+from memories.services.bulk import entry_batches, require_unchanged
 from memories.services.entries import Provenance, entry_add, entry_revise, require_free_name
 from memories.services.pools import pool_ensure
-from memories.services.selection import entry_batches, require_unchanged
 from memories.text import MAX_NAME_CHARS, clean_name, required_name
 from memories.transactions import writing
 

@@ -11,8 +11,8 @@ from memories import changes
 from memories.errors import Conflict, Missing
 from memories.models import Change, Entry, Preferences, Suggestion
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
+from memories.services.bulk import changed_since
 from memories.services.entries import Provenance, entry_revise, fact_write
-from memories.services.selection import changed_since
 from memories.text import check_storable
 from memories.transactions import writing
 

@@ -13,9 +13,9 @@ from memories.errors import Busy, NameInUse
 from memories.models import Change, Entry, Suggestion, Tombstone, Version
 from memories.models.entries import EntryQuerySet, new_version_code
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
-from memories.services.entries import entry_at_version, require_free_name
+from memories.services.bulk import entry_batches, in_batches
+from memories.services.entries import entry_at_version
 from memories.services.organising import Placed, entries_change, names_for
-from memories.services.selection import entry_batches, in_batches
 from memories.text import digest_of
 from memories.transactions import writing
 
@@ -40,23 +40,18 @@ def entry_trash(handle: str, version: str) -> None:
 
 
 @writing()
-def entries_restore(entries: EntryQuerySet) -> int:
-    """Take entries out of the trash: all of them, or none if a name has been taken since."""
-    for entry_id in names_for(entries.trashed()):
-        entry = Entry.objects.get(id=entry_id)
-        require_free_name(entry.pool_id, entry.kind, entry.key)
-        # Nothing live holds the name, so two of these entries do.
-        raise NameInUse(key=entry.key)
-    return entries_recover(entries).total
+def entries_restore(entries: EntryQuerySet, *, renaming: bool = False) -> Placed:
+    """Take entries out of the trash.
 
-
-@writing()
-def entries_recover(entries: EntryQuerySet) -> Placed:
-    """Take entries out of the trash. One whose name has been taken gets a number after it."""
+    One whose name has been taken since gets a number after it, or without `renaming` stops all.
+    """
     total = renamed = 0
     for batch in entry_batches(entries.trashed().newest_first()):
         for entry_id, key in names_for(batch).items():
-            renamed += Entry.objects.filter(id=entry_id).update(key=key, version=new_version_code())
+            clashing = Entry.objects.filter(id=entry_id)
+            if not renaming:
+                raise NameInUse(key=clashing.get().key)
+            renamed += clashing.update(key=key, version=new_version_code())
         total += entries_change(batch, Change.Action.ADDED, trashed_at=None)
     return Placed(total, renamed)
 

@@ -5,7 +5,7 @@ from django.contrib.admin.models import LogEntry
 from django.utils import timezone
 
 from memories.models import Entry, Pool
-from memories.services import selection as batching
+from memories.services import bulk
 from memories.services.entries import entry_update
 from memories.services.pools import pool_rename
 from memories.services.trash import entries_trash
@@ -145,7 +145,7 @@ def test_a_change_to_another_entry_does_not_stop_bulk_classifying(owner_client):
 def test_select_all_reaches_every_page_and_stays_within_the_filter(
     owner_client, monkeypatch, action, listed, changed
 ):
-    monkeypatch.setattr(batching, "BATCH_SIZE", 7)
+    monkeypatch.setattr(bulk, "BATCH_SIZE", 7)
     for number in range(60):
         make_fact(f"Likes tea {number}")
     make_artifact()
