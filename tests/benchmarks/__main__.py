@@ -31,7 +31,8 @@ SECTIONS = {
     "peer": peer.run,
 }
 SQLITE_SECTIONS = {
-    name: module(name) for name in ("dsh", "decoding", "duplicates", "admin", "extension")
+    name: module(name)
+    for name in ("dsh", "decoding", "duplicates", "admin", "extension", "sidebar")
 }
 
 
