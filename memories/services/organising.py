@@ -51,10 +51,11 @@ def entry_create(
 
 @writing()
 def entries_classify(entries: EntryQuerySet, policy: Policy, by: Provenance, *, seen: int) -> int:
-    """Reclassify all of them, or none if one has changed since the feed stood at `seen`."""
-    require_unchanged(entries, seen)
+    """Reclassify all of them, or none if one that needs it has changed since `seen`."""
+    affected = entries.live().exclude(policy=policy)
+    require_unchanged(affected, seen)
     total = 0
-    for batch in entry_batches(entries.live().exclude(policy=policy)):
+    for batch in entry_batches(affected):
         Classification.objects.bulk_create(
             Classification(entry_id=entry_id, policy=policy, source=by.source)
             for entry_id in batch.values_list("id", flat=True)

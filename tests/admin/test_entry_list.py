@@ -126,6 +126,13 @@ def test_select_all_does_not_make_universal_what_arrived_since(owner_client):
     assert not Entry.objects.filter(policy="universal").exists()
 
 
+def test_an_arrival_that_is_manual_already_does_not_stop_making_all_manual(owner_client):
+    make_fact("A", universal=True)
+    ticked = selection(owner_client, ENTRIES, "make_manual", everything=True)
+    make_fact("Harvested meanwhile")
+    assert notices(post(owner_client, ENTRIES, ticked)) == "Made 1 memory manual."
+
+
 def test_a_change_to_another_entry_does_not_stop_bulk_classifying(owner_client):
     fact = make_fact("A")
     ticked = selection(owner_client, ENTRIES, "make_universal", fact)
