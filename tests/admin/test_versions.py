@@ -144,3 +144,18 @@ def test_a_code_block_continues_in_the_next_part():
 )
 def test_markdown_runs_nothing_and_loads_nothing(markdown, forbidden):
     assert forbidden not in text_part(markdown).html
+
+
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("**注意：**这里很重要", "<strong>注意：</strong>这里很重要"),
+        ("叫**“甲”**或**（乙）**都行", "叫<strong>“甲”</strong>或<strong>（乙）</strong>都行"),
+        ("长 * 宽 * 高，变量_名_称", "长 * 宽 * 高，变量_名_称"),
+        ("**Note:**plain", "**Note:**plain"),
+        ("![图](a.png) ![](b.png)", '<a href="a.png">图</a> <a href="b.png">b.png</a>'),
+        ("![<b>](a.png)", '<a href="a.png">&lt;b&gt;</a>'),
+    ],
+)
+def test_bold_needs_no_spaces_in_chinese_and_images_become_links(markdown, html):
+    assert text_part(markdown).html == f"<p>{html}</p>\n"

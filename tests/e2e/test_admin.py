@@ -195,7 +195,7 @@ def test_select_all_goes_beyond_the_page(service, page):
 
 def test_the_buttons_on_an_entry_and_the_switches_in_the_sidebar(service, page):
     add(page, "picture", "![a](http://127.0.0.1:9/a.png) <b>plain</b> **bold**")
-    expect(page.locator(".eco-markdown")).to_have_text("!a <b>plain</b> bold")
+    expect(page.locator(".eco-markdown")).to_have_text("a <b>plain</b> bold")
     for button, notice in [
         ("Pin", "Pinned 1 memory."),
         ("Archive", "This memory is archived."),
