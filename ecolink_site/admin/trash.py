@@ -14,8 +14,9 @@ from memories.admin import cells, filters
 from memories.admin.actions import report_renamed
 from memories.admin.base import answers, go_back, seen_position
 from memories.admin.entries import EntryList
-from memories.models import Entry, Merge
+from memories.models import Entry, Merge, Pool, Version
 from memories.models.entries import EntryQuerySet
+from memories.queries.statements import chat_pool_id
 from memories.services.bulk import require_unchanged
 from memories.services.trash import entries_erase, entries_restore
 from memories.transactions import writing
@@ -87,8 +88,17 @@ class TrashAdmin(EntryList):
             parent={"url": request.path, "title": self.heading},
             question=question % {"count": len(uuids)},
             backups=backups_holding(uuids),
+            pools=[(pool, cells.pool_url(pool)) for pool in _named_pools_of(entries)],
             merged=merges.filter(members__entry__in=entries.values("id")).exists(),
         )
+
+
+def _named_pools_of(entries: EntryQuerySet) -> list[Pool]:
+    """Their pools, and those of the chats that wrote them. A chat's title may repeat a memory."""
+    texts = Version.objects.filter(entry__in=entries.values("id")).exclude(origin="")
+    pool_ids = {chat_pool_id(chat) for chat in texts.values_list("origin", flat=True).distinct()}
+    pool_ids.update(entries.order_by().values_list("pool", flat=True).distinct())
+    return [pool for pool in Pool.objects.exclude(name="").order_by("name") if pool.id in pool_ids]
 
 
 _trash = TrashAdmin(Entry, admin.site)

@@ -75,7 +75,7 @@ def move(model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet
             entries,
             title=_("Move"),
             question=_("Where should these memories go?"),
-            explanation=NAME_CLASH_RULE,
+            explanation=[NAME_CLASH_RULE],
             form=form,
         )
     with writing():

@@ -3,8 +3,10 @@
 from datetime import datetime
 from urllib.parse import urlencode
 
+from django.contrib.admin.utils import quote
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.formats import number_format
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
@@ -14,6 +16,14 @@ from memories.models import UNDATED, Entry, Kind, Policy, Pool
 
 def entry_url(entry: Entry, query: str = "") -> str:
     return reverse("admin:memories_entry_change", args=[entry.pk]) + (query and f"?{query}")
+
+
+def pool_url(pool: Pool) -> str:
+    return reverse("admin:memories_pool_change", args=[quote(pool.id)])
+
+
+def number(value: int) -> str:
+    return number_format(value, force_grouping=True)
 
 
 def badge(label: object, tone: str = "") -> SafeString:

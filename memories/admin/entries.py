@@ -110,7 +110,7 @@ class EntryAdmin(EntryPages, EntryList):
 
     @admin.display(description=_("Length"), ordering="chars")
     def length(self, entry: Entry) -> str:
-        return f"{entry.chars:,}"
+        return cells.number(entry.chars)
 
     @admin.display(description=_("Updated"), ordering="timestamp")
     def updated(self, entry: Entry) -> str:

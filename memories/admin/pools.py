@@ -3,12 +3,11 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.admin.utils import quote, unquote
+from django.contrib.admin.utils import unquote
 from django.db.models import Case, Count, Max, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
@@ -59,7 +58,7 @@ class PoolAdmin(ServiceAdmin):
 
     @admin.display(description=_("Memories"), ordering="size")
     def size(self, pool: Any) -> str:
-        return f"{pool.size:,}"
+        return cells.number(pool.size)
 
     @admin.display(description=_("Updated"), ordering="updated")
     def updated(self, pool: Any) -> str:
@@ -67,7 +66,7 @@ class PoolAdmin(ServiceAdmin):
 
     @admin.display(description="")
     def rename(self, pool: Pool) -> str:
-        url = reverse("admin:memories_pool_change", args=[quote(pool.id)])
+        url = cells.pool_url(pool)
         return format_html('<a href="{}" class="eco-button small">{}</a>', url, _("Rename"))
 
     @admin.action(description=_("Merge pools"))
@@ -85,7 +84,7 @@ class PoolAdmin(ServiceAdmin):
                 pools,
                 title=_("Merge pools"),
                 question=_("Which pool should these be merged into?"),
-                explanation=f"{consequence} {NAME_CLASH_RULE}",
+                explanation=[consequence, NAME_CLASH_RULE],
                 form=form,
             )
         count, renamed = pools_merge(pool_ids, form.cleaned_data["into"])
@@ -100,9 +99,9 @@ class PoolAdmin(ServiceAdmin):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        pool = Pool.objects.filter(id=unquote(object_id), merged_into=None).first()
+        pool = Pool.objects.filter(id=unquote(object_id)).first()
         if pool is None:
-            raise Missing(_("That pool does not exist. It may have been merged into another."))
+            raise Missing(_("That pool does not exist."))
         form = PoolNameForm(request.POST or None, initial={"name": pool.name})
         try:
             if form.is_valid():
@@ -111,4 +110,5 @@ class PoolAdmin(ServiceAdmin):
                 return redirect("admin:memories_pool_changelist")
         except Refusal as refusal:
             form.add_error("name", str(refusal))
-        return self.page(request, "admin/memories/pool.html", title=pool, pool=pool, form=form)
+        template = "admin/memories/pool.html"
+        return self.page(request, template, title=_("Pool"), heading=pool, pool=pool, form=form)

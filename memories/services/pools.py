@@ -27,6 +27,7 @@ def pool_choose(id_or_name: str) -> str:
 
 @writing()
 def pool_rename(pool_id: str, name: str) -> None:
-    pool_id = pool_ensure(pool_id)
+    """A merged pool keeps a name of its own, by which its chat is listed."""
+    pool_ensure(pool_id)
     Pool.objects.filter(id=pool_id).update(name=clean_name(name) or "")
     changes.record(Change.Topic.POOL, Change.Action.CHANGED, pool_id)

@@ -8,8 +8,10 @@ from injections.conversations import conversation_seen
 from injections.opening import opening_freeze
 from memories import search
 from memories.errors import NameInUse
-from memories.models import Entry
+from memories.models import Entry, Pool
 from memories.services.entries import entry_update
+from memories.services.organising import pools_merge
+from memories.services.pools import pool_rename
 from memories.services.suggestions import preferences_update
 from memories.services.trash import NotScrubbed, entries_erase, entries_restore, entries_trash
 from tests.admin.browsing import (
@@ -92,6 +94,24 @@ def test_erasing_asks_first_and_says_what_remains(owner_client, monkeypatch, tmp
     assert Entry.objects.count() == 2
     assert notices(confirm(owner_client, question)) == "Erased 1 memory for good."
     assert list(Entry.objects.all()) == [kept]
+
+
+def test_erasing_offers_to_rename_the_pools_that_may_repeat_a_memory(owner_client):
+    fact = model_says("illness", "Has gout", pool="chat").entry
+    for pool_id, name in [("chat", "Living with gout"), ("health", "Health"), ("other", "Trip")]:
+        pool_rename(pool_id, name)
+    pools_merge(["chat"], "health")
+    entries_trash(only(fact))
+
+    question = act(owner_client, TRASH, "erase", fact)
+    links = {pool.name: url for pool, url in question.context["pools"]}
+    assert list(links) == ["Health", "Living with gout"]
+    assert links["Living with gout"] in question.text
+    post(owner_client, links["Living with gout"], {"name": ""})
+    confirm(owner_client, question)
+
+    assert "gout" not in every_row()
+    assert Pool.objects.get(id="health").name == "Health"
 
 
 def test_emptying_the_trash_spares_what_arrived_after_the_question(owner_client):
