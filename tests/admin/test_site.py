@@ -186,3 +186,10 @@ def test_the_language_switch_also_reaches_unfolds_own_words(owner_client):
     assert "添加记忆" in page.text
     assert "选择操作" in page.text
     assert not re.search("Select (action|record|all)", page.text)
+
+
+@pytest.mark.parametrize("url", ["/admin/nothing/", "/nothing"])
+def test_a_missing_page_says_so_in_the_users_language(owner_client, url):
+    response = owner_client.get(url, headers={"Accept-Language": "zh-CN"})
+    assert response.status_code == 404
+    assert "没有这个页面" in response.text

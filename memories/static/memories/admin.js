@@ -42,6 +42,14 @@ window.addEventListener("beforeunload", (event) => {
   if (document.querySelector("[data-guard=now]")) event.preventDefault();
 });
 
+// Unfold's scroll bars label their regions in English, and with nothing worth saying.
+window.addEventListener("load", () => {
+  for (const region of document.querySelectorAll(".simplebar-content-wrapper")) {
+    region.removeAttribute("aria-label");
+    region.removeAttribute("role");
+  }
+});
+
 // Unfold takes every file input for its own widget, and throws when one is not.
 document.addEventListener("DOMContentLoaded", () => {
   for (const input of document.querySelectorAll(".eco-field input[type=file]")) {
