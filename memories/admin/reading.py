@@ -24,7 +24,7 @@ def _emphasis_in_chinese(state: StateInline, silent: bool) -> bool:
         return False
     neighbours = (state.src[start - 1 : start] + state.src[state.pos : state.pos + 1]).strip()
     wide = any(east_asian_width(char) in "WF" for char in neighbours)
-    if state.src[start] == "*" and len(neighbours) == 2 and wide:
+    if state.src.startswith("**", start) and len(neighbours) == 2 and wide:
         for star in state.delimiters[known:]:
             star.open = star.close = True
     return True

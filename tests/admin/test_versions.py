@@ -152,6 +152,7 @@ def test_markdown_runs_nothing_and_loads_nothing(markdown, forbidden):
         ("**注意：**这里很重要", "<strong>注意：</strong>这里很重要"),
         ("叫**“甲”**或**（乙）**都行", "叫<strong>“甲”</strong>或<strong>（乙）</strong>都行"),
         ("长 * 宽 * 高，变量_名_称", "长 * 宽 * 高，变量_名_称"),
+        ("匹配*.py和*.md", "匹配*.py和*.md"),
         ("**Note:**plain", "**Note:**plain"),
         ("![图](a.png) ![](b.png)", '<a href="a.png">图</a> <a href="b.png">b.png</a>'),
         ("![<b>](a.png)", '<a href="a.png">&lt;b&gt;</a>'),
