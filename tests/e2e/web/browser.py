@@ -14,6 +14,7 @@ _SLOW_TIMERS = """{
   const start = setTimeout;
   window.setTimeout = (action, ms, ...rest) => start(action, ms * 100, ...rest);
 }"""
+_NUDGE_EDITOR = "(document.querySelector('iframe')?.contentWindow ?? window).postMessage('', '*')"
 
 
 class Browser:
@@ -220,7 +221,15 @@ class Editor:
         self.choices = frame.locator(".choice")
 
     def press(self, label):
-        self.frame.get_by_role("button", name=label, exact=True).click()
+        """Set off from outside: Playwright can hang on input to a frame that then closes."""
+        button = self.frame.get_by_role("button", name=label, exact=True)
+        expect(button).to_be_enabled()
+        button.evaluate("it => addEventListener('message', () => it.click(), {once: true})")
+        button.page.evaluate(_NUDGE_EDITOR)
+
+    def choose(self, choice):
+        """By keyboard, since a click can miss a frame that has only just been drawn."""
+        choice.press("Enter")
 
     def save_as(self, name):
         self.name.fill(name)

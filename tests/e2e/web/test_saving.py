@@ -116,7 +116,7 @@ def test_the_user_picks_when_answers_look_alike_and_the_row_has_no_id(web, twin)
     tab.send("Twice", twin)
 
     editor = tab.editor(tab.rows.nth(1))
-    editor.choices.first.click()
+    editor.choose(editor.choices.first)
 
     expect(editor.source).to_contain_text("Check")
     assert editor.save_as("Picked") == "The **same** words"
@@ -144,7 +144,7 @@ def test_a_regenerated_answer_is_saved_and_the_other_branch_can_be_picked(web):
     expect(editor.content).to_have_value("Second try")
 
     editor.press("Pick another answer")
-    editor.choices.filter(has_text="on another branch").click()
+    editor.choose(editor.choices.filter(has_text="on another branch"))
 
     assert editor.save_as("Try") == "First try"
 
