@@ -110,7 +110,7 @@ class EntryPages(ServiceAdmin):
             request,
             _("That memory was deleted while you edited it. You can save your text as a new one."),
         )
-        typed = {name: request.POST.get(name, "") for name in ("key", "content")}
+        typed = {name: request.POST.get(name, "") for name in ("key", "content", "kind", "pool")}
         return self._add_page(request, AddForm(initial=typed))
 
     def _entry_page(

@@ -81,14 +81,16 @@ class EditForm(TextForm):
     number = forms.IntegerField(widget=forms.HiddenInput)
     first_key = forms.CharField(widget=forms.HiddenInput, required=False)
     first_policy = forms.CharField(widget=forms.HiddenInput)
+    # For adding the text again, should the entry be deleted meanwhile.
+    kind = forms.CharField(widget=forms.HiddenInput, required=False)
+    pool = forms.CharField(widget=forms.HiddenInput, required=False)
 
     @classmethod
     def of(cls, entry: Entry, text: str, **edits: str) -> "EditForm":
         shown = {"key": entry.key, "content": text, "policy": entry.policy}
         first = {"first_key": entry.key, "first_policy": entry.policy}
-        return cls(
-            initial=shown | edits | first | {"version": entry.version, "number": entry.number}
-        )
+        kept = {name: getattr(entry, name) for name in ("version", "number", "kind")}
+        return cls(initial=shown | edits | first | kept | {"pool": entry.pool_id})
 
     def edits(self, first_text: str) -> dict[str, str]:
         """The parts that the user has changed."""

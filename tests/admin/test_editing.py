@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from memories.admin.line_ends import unified, with_line_ends_of
 from memories.models import Entry, Pool
 from memories.services.entries import entry_update
+from memories.services.pools import pool_ensure
 from memories.services.trash import entries_erase, entries_trash
 from memories.text import MAX_CONTENT_BYTES
 from tests.admin.browsing import ENTRIES, as_a_textarea_sends, form_in, notices, page_of, post
@@ -98,17 +99,18 @@ def test_a_stale_rename_does_not_bring_back_the_old_text(owner_client):
 
 @pytest.mark.parametrize("erased", [False, True])
 def test_text_typed_into_a_deleted_memory_is_offered_as_a_new_one(owner_client, erased):
-    fact = make_fact()
-    form = open_form(owner_client, fact) | {"content": "An hour of work"}
-    entries_trash(only(fact))
+    plan = make_artifact(pool=pool_ensure("trip"))
+    form = open_form(owner_client, plan) | {"content": "An hour of work"}
+    entries_trash(only(plan))
     if erased:
-        entries_erase(only(fact))
+        entries_erase(only(plan))
 
-    offer = post(owner_client, page_of(fact), form)
+    offer = post(owner_client, page_of(plan), form)
     post(owner_client, ADD, form_in(offer))
 
     assert "was deleted" in offer.text
-    assert Entry.objects.live().get().preview == "An hour of work"
+    added = Entry.objects.live().get()
+    assert (added.preview, added.kind, added.pool_id) == ("An hour of work", "artifact", "trip")
 
 
 @pytest.mark.parametrize(
