@@ -1,8 +1,12 @@
 """The opening: the universal entries with which a new DSH conversation begins."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from django.db.models import F
+from django.db import connection
+from django.db.models import F, Value
 
 from injections.conversations import current_budget
 from injections.models import Conversation, LeftOut, Snapshot
@@ -13,6 +17,7 @@ from memories.models.entries import EntryQuerySet
 
 _MAX_NOTE_CHARS = 300
 _MAX_NAMES_IN_NOTE = 30
+_SHORTEST_WRAPPER = whole_cost(0, "x", "", "")
 
 
 @dataclass
@@ -20,13 +25,17 @@ class Plan:
     """`cost` is that of the `chosen` entries with their wrappers."""
 
     budget: int
-    cost: int = 0
-    chosen: list[Entry] = field(default_factory=list)
-    left_out_ids: list[int] = field(default_factory=list)
+    cost: int
+    chosen: list[Entry]
+    is_complete: bool
 
     @property
     def left_out(self) -> EntryQuerySet:
         return _universal().exclude(id__in=[entry.id for entry in self.chosen])
+
+    @cached_property
+    def left_out_ids(self) -> list[int]:
+        return list(self.left_out.values_list("id", flat=True))
 
 
 def _universal() -> EntryQuerySet:
@@ -37,19 +46,25 @@ def _universal() -> EntryQuerySet:
 def plan_opening(budget: int | None = None) -> Plan:
     """What the next opening holds: whole entries, pinned then newest first, while they fit."""
     budget = budget or current_budget()
-    rows = _universal().values_list("id", "chars", "key", "ref", "pool__name")
-    costs = {row[0]: whole_cost(*row[1:]) for row in rows}
-    # If some must be left out, room is kept to tell the model so.
-    kept = min(budget // 10, _MAX_NOTE_CHARS) if sum(costs.values()) > budget else 0
-    plan, chosen_ids = Plan(budget), []
-    for entry_id, cost in costs.items():
-        if plan.cost + cost <= budget - kept:
-            plan.cost += cost
-            chosen_ids.append(entry_id)
-        else:
-            plan.left_out_ids.append(entry_id)
-    plan.chosen = list(_universal().filter(id__in=chosen_ids)) if chosen_ids else []
-    return plan
+    rows = list(_universal().values_list("id", "chars", "key", "ref", "pool__name"))
+    costs = _fitting(rows, budget)
+    if len(costs) < len(rows):
+        # Room is kept to tell the model that some are left out.
+        costs = _fitting(rows, budget - min(budget // 10, _MAX_NOTE_CHARS))
+    chosen = list(_universal().filter(id__in=costs)) if costs else []
+    return Plan(budget, sum(costs.values()), chosen, is_complete=len(costs) == len(rows))
+
+
+def _fitting(rows: Sequence[tuple[Any, ...]], room: int) -> dict[int, int]:
+    """By id, the cost of each entry that still fits when its turn comes."""
+    costs = {}
+    for entry_id, chars, key, ref, pool_name in rows:
+        if chars + _SHORTEST_WRAPPER > room:
+            continue  # As most of a long list do, without having their labels worded.
+        if (cost := whole_cost(chars, key, ref, pool_name)) <= room:
+            costs[entry_id] = cost
+            room -= cost
+    return costs
 
 
 def opening_freeze(conversation: Conversation, budget: int) -> None:
@@ -64,10 +79,17 @@ def opening_freeze(conversation: Conversation, budget: int) -> None:
         for excerpt in map(Excerpt.whole, plan.chosen)
         if excerpt.fingerprint not in queued
     )
-    LeftOut.objects.bulk_create(
-        LeftOut(conversation_id=conversation.id, entry_id=entry_id)
-        for entry_id in plan.left_out_ids
-    )
+    if not plan.is_complete:
+        _record_left_out(conversation, plan.left_out)
+
+
+def _record_left_out(conversation: Conversation, entries: EntryQuerySet) -> None:
+    """INSERT … SELECT, which the ORM lacks: a step waits for this, and there may be thousands."""
+    rows = entries.annotate(conversation=Value(conversation.id)).values_list("id", "conversation")
+    select, parameters = rows.query.sql_with_params()
+    with connection.cursor() as cursor:
+        insert = f"INSERT INTO {LeftOut._meta.db_table} (entry_id, conversation_id)"
+        cursor.execute(f"{insert} {select}", parameters)
 
 
 def opening_note(conversation: Conversation, room: int) -> str:

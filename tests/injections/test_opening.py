@@ -77,6 +77,13 @@ def test_entries_left_out_are_counted_and_named_to_the_user_and_the_model(api):
     assert chat.state()["leftOut"]["total"] == 0
 
 
+def test_the_model_is_told_of_those_left_out_in_the_order_that_they_were_passed_over(api):
+    for name in ("pinned", "older", "newer"):
+        make_fact("x" * 3000, name, universal=True, pinned=name == "pinned")
+    (note,) = Chat(api).step()
+    assert note.endswith('"pinned", "newer", "older"')
+
+
 def test_a_pinned_entry_is_chosen_before_a_newer_one(db):
     pinned = make_fact("a" * 2000, universal=True, pinned=True)
     newer = make_fact("b" * 2000, universal=True)
