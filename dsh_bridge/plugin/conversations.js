@@ -10,8 +10,6 @@ const STEP_MS = 900;
 const LONG_STEP_MS = 4900;
 
 export class Conversations {
-  /** Sessions whose first step went without Ecolink's answer. @type {Set<string>} */
-  #openingFailed = new Set();
   /** Snapshots in a session's log that no flush has confirmed. @type {WeakMap<Session, string[]>} */
   #unflushed = new WeakMap();
   /** The last report of each session, so that none overtakes another. @type {WeakMap<Session, Promise<void>>} */
@@ -19,8 +17,14 @@ export class Conversations {
   /** @type {Set<Promise<void>>} */
   underWay = new Set();
 
-  /** @param {Context} ctx @param {import("./service.js").Service} service @param {Settings} settings */
-  constructor(ctx, service, settings) {
+  /**
+   * @param {Context} ctx
+   * @param {import("./service.js").Service} service
+   * @param {Settings} settings
+   * @param {import("./missed-openings.js").MissedOpenings} missed
+   */
+  constructor(ctx, service, settings, missed) {
+    this.missed = missed;
     this.ctx = ctx;
     this.service = service;
     this.settings = settings;
@@ -43,7 +47,7 @@ export class Conversations {
     if (!session) return;
     const report = (this.#reports.get(session) ?? Promise.resolve())
       .then(() => this.#flush(session))
-      .then(() => this.service.call("report", this.#report(session)))
+      .then(() => this.#send("report", this.#report(session)))
       .catch(() => {})
       .finally(() => this.underWay.delete(report));
     this.#reports.set(session, report);
@@ -61,16 +65,27 @@ export class Conversations {
     const deadline = this.#deadline(report.begun);
     try {
       const until = AbortSignal.any([deadline.signal, signal]);
-      const { messages } = await this.service.call("step", report, until);
-      if (!report.begun) this.#openingFailed.delete(session.id);
+      const { messages } = await this.#send("step", report, until);
       return { ...decision, messages: [...decision.messages, ...messages.map(userMessage)] };
     } catch {
       // A throw would fail the user's turn. Whatever is queued waits for the next step.
-      if (!report.begun) this.#openingFailed.add(session.id);
+      if (!report.begun && !report.derived) this.missed.add(session.id);
       return decision;
     } finally {
       deadline.clear();
     }
+  }
+
+  /**
+   * @param {"report" | "step"} call
+   * @param {{conversation: string, begun: boolean}} report
+   * @param {AbortSignal} [until]
+   */
+  async #send(call, report, until) {
+    const reply = await this.service.call(call, report, until);
+    // The service has now either chosen the opening or recorded its loss.
+    if (call === "step" || report.begun) this.missed.delete(report.conversation);
+    return reply;
   }
 
   /** @param {boolean} begun */
@@ -89,7 +104,7 @@ export class Conversations {
     const waiting = this.#unflushed.get(session) ?? [];
     if (added.length) this.#unflushed.set(session, [...waiting, ...added]);
     const isCompaction = type === "user/message" && data.source?.kind === "compact-checkpoint";
-    const isDue = type === "turn/end" && (waiting.length || this.#openingFailed.has(session.id));
+    const isDue = type === "turn/end" && (waiting.length || this.missed.has(session.id));
     // One report covers all the messages of a step, which are logged together.
     if ((added.length && !waiting.length) || isCompaction || isDue) this.sync(session.id);
   }
@@ -113,7 +128,7 @@ export class Conversations {
       begun,
       derived: Boolean(session.header.parentSession),
       openingEnabled: this.settings.injectEnabled,
-      openingFailed: this.#openingFailed.has(session.id),
+      openingFailed: this.missed.has(session.id),
     };
   }
 

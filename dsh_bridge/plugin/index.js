@@ -4,6 +4,7 @@ import { mountCommands } from "./commands.js";
 import { Conversations } from "./conversations.js";
 import { Harvest } from "./harvest.js";
 import { followLogs } from "./log.js";
+import { MissedOpenings } from "./missed-openings.js";
 import { languageOf, Unavailable } from "./problems.js";
 import { before, Service } from "./service.js";
 import { readInstallation, readSettings } from "./settings.js";
@@ -62,7 +63,8 @@ function prepare(config) {
  * @param {{installation: Installation, settings: Settings}} setup
  */
 function serveModel(ctx, service, { installation, settings }) {
-  const conversations = new Conversations(ctx, service, settings);
+  const missed = new MissedOpenings(join(installation.home, "dsh", "missed-openings"));
+  const conversations = new Conversations(ctx, service, settings, missed);
   const harvest = new Harvest(service, join(installation.home, "dsh", "unsent"));
   ctx.effect(() => async () => {
     const lastWords = Promise.all([harvest.underWay, ...conversations.underWay]);

@@ -1,5 +1,5 @@
 // Where calls go: to the service, started if need be, or else to a private read-only one.
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Unavailable } from "./problems.js";
@@ -74,9 +74,8 @@ export class Locator {
     if (!this.#isLocal || this.#closed) return this.current;
     let state = await this.#probe(PROBE_MS);
     this.starting = state === "absent";
-    if (state === "absent" && this.settings.serviceAutoStart && this.#mayStart("service")) {
-      state = await this.#startService();
-    }
+    const isWanted = state === "absent" && this.settings.serviceAutoStart && !this.#wasStopped();
+    if (isWanted && this.#mayStart("service")) state = await this.#startService();
     if (state === "up") this.#usePrivate(undefined);
     else if (!this.#private) await this.#startPrivate();
     return this.current;
@@ -100,6 +99,14 @@ export class Locator {
         ? "absent"
         : "unusable";
     }
+  }
+
+  /** Whether `ecolink stop` has been run since this host started, and no `serve` after it. */
+  #wasStopped() {
+    const note = statSync(join(this.installation.home, "dsh", "stopped"), {
+      throwIfNoEntry: false,
+    });
+    return note !== undefined && note.mtimeMs > performance.timeOrigin;
   }
 
   /** @param {"service" | "private"} which */

@@ -144,3 +144,13 @@ def test_a_wrong_service_url_changes_nothing(patch, url):
 def test_the_plugin_has_the_version_of_the_release(settings):
     manifest = json.loads((plugin_copy.SOURCE / "package.json").read_text())
     assert manifest["version"] == settings.ECOLINK_VERSION
+
+
+def test_a_stop_is_noted_for_an_installed_plugin_until_the_service_next_runs():
+    installer.suspend_autostart()
+    assert not plugin_copy.stop_note().exists()
+    installer.install()
+    installer.suspend_autostart()
+    assert plugin_copy.stop_note().exists()
+    installer.refresh()
+    assert not plugin_copy.stop_note().exists()

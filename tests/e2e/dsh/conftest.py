@@ -22,7 +22,7 @@ def _running(tmp_path_factory, migrated_home):
 def host(_running):
     yield _running.host
     _running.host.model.script.clear()
-    _running.host.witness(holdSteps=False, failFlushes=False, hideGlobalTools=False)
+    _running.host.witness(holdSteps=False, failFlushes=False, hideGlobalTools=False, hideLog=False)
 
 
 @pytest.fixture

@@ -179,6 +179,17 @@ def test_a_snapshot_is_not_called_admitted_until_a_flush_succeeds(host, pool):
     pool.wait_for(session, "admitted")
 
 
+def test_a_host_whose_log_cannot_be_read_gets_nothing_and_its_opening_is_reported(host, pool):
+    pool.fact("Never delivered", universal=True)
+    host.witness(hideLog=True)
+    session = host.new_session()
+    pool.click(session, pool.fact("Stays in the queue"))
+
+    assert host.prompt(session).memories == []
+    assert pool.state(session)["opening"] == "failed"
+    assert pool.statuses(session) == ["pending"]
+
+
 def test_the_tool_is_offered_when_another_plugin_hides_the_global_tools(host, pool):
     pool.fact("Found through the tool", "hidden tools")
     usual = host.prompt(host.new_session()).tools

@@ -96,6 +96,38 @@ def test_an_opening_that_could_not_be_loaded_is_reported_and_not_made_up_for(eco
         eventually(lambda: pool.state(session)["opening"] == "failed")
 
 
+def test_an_opening_that_failed_is_still_reported_after_a_restart_of_the_host(ecolink, model):
+    with Dsh(ecolink, model) as dsh:
+        host = dsh.web(poolPath=str(ecolink.folder / "mistyped.sqlite3"))
+        session = host.new_session()
+        host.prompt(session)
+        host.stop()
+
+        pool = Pool(ecolink.serve(port=httpx.URL(dsh.service_url).port))
+        dsh.web().prompt(session)
+        eventually(lambda: pool.state(session)["opening"] == "failed")
+        eventually(lambda: not any((ecolink.home / "dsh" / "missed-openings").iterdir()))
+
+
+def test_a_service_that_the_user_stopped_stays_stopped_until_dsh_restarts(ecolink, model):
+    service = ecolink.serve()
+    Pool(service).fact("Read while stopped")
+    with Dsh(ecolink, model, service.url) as dsh:
+        try:
+            host = dsh.web(serviceAutoStart=True)
+            session = host.new_session()
+            ecolink.run("stop")
+            assert "Read while stopped" in host.command(session, "/ecolink-list")["text"]
+            assert "ecolink serve" in host.command(session, "/ecolink-push No")["text"]
+            assert not is_listening(dsh.service_url)
+            host.stop()
+
+            host = dsh.web(serviceAutoStart=True)
+            assert host.command(host.new_session(), "/ecolink-push Yes")["kind"] == "success"
+        finally:
+            ecolink.run("stop", check=False)
+
+
 def test_two_hosts_start_one_service_which_gets_none_of_their_environment(ecolink, model):
     with Dsh(ecolink, model) as dsh:
         elsewhere = ecolink.folder / "the project's own.sqlite3"

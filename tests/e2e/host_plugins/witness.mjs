@@ -1,10 +1,10 @@
 // Another plugin in the same host. It tells tests when a turn has ended and how long a step's
-// hooks took, and on request behaves as an awkward neighbour or a full disk would.
-export const inject = ["connection", "sessions", "tools"];
+// hooks took, and on request behaves as an awkward neighbour, a full disk or a later host would.
+export const inject = ["connection", "sessionProjections", "sessions", "tools"];
 
 export function apply(ctx) {
   const seen = { turns: {}, stepMs: [], held: 0, failedFlushes: 0 };
-  const orders = { holdSteps: false, failFlushes: false, hideGlobalTools: false };
+  const orders = { holdSteps: false, failFlushes: false, hideGlobalTools: false, hideLog: false };
 
   ctx.on("session/event", (session, event) => {
     if (event.type === "turn/end") {
@@ -28,6 +28,12 @@ export function apply(ctx) {
     }
     return decision;
   }
+
+  const projections = Object.getPrototypeOf(ctx.sessionProjections);
+  const { stateOf } = projections;
+  projections.stateOf = function (session, key) {
+    return orders.hideLog && key === "ecolink" ? undefined : stateOf.call(this, session, key);
+  };
 
   ctx.on("session/flush", () => {
     if (!orders.failFlushes) return;
