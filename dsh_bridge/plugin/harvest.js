@@ -27,7 +27,9 @@ export class Harvest {
   /** @param {Context} ctx */
   mount(ctx) {
     ctx.on("session/event", (/** @type {Session} */ session, /** @type {Untyped} */ event) => {
-      if (event.type === "assistant/message") this.#take(session, event);
+      // A subagent answers another model, whose words are not the user's.
+      const isForUser = event.type === "assistant/message" && session.header.origin !== "subagent";
+      if (isForUser && !event.data.interrupted) this.#take(session, event);
     });
     ctx.effect(() => this.service.onChange(() => this.#drain()));
     ctx.effect(() => {

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.e2e.scripted_model import Thought
+from tests.e2e.scripted_model import Call, Thought
 from tests.support.waiting import eventually
 
 
@@ -56,3 +56,29 @@ def test_tags_count_in_the_answer_but_not_in_the_thinking(host, pool):
     (row,) = eventually(lambda: pool.rows(key="home_town"))
     assert (row["poolId"], row["injectionPolicy"]) == ("shared", "manual")
     assert pool.rows(key="guess") == []
+
+
+def test_tags_from_a_subagent_or_a_tool_result_are_not_the_users(host, pool):
+    pool.artifact("Quoted tag", tag("from_tool", "Read from a file"))
+    session = host.new_session()
+    replies = [
+        Call("ecolink_memory", {"action": "read", "key": "Quoted tag"}),
+        Call("subagent", {"description": "Guess", "prompt": "Guess"}),
+    ]
+
+    def reply(request):
+        if request.session != session:
+            return tag("from_subagent", "Guessed by a helper")
+        return replies.pop(0) if replies else "OK."
+
+    earlier = len(host.model.requests)
+    host.model.script += [reply] * 10
+    host.send(session, "Hello")
+    child = eventually(lambda: {r.session for r in host.model.requests[earlier:]} - {session}).pop()
+    eventually(lambda: host.turns(child) and host.turns(session))
+    # Answers are harvested in order, so this one comes after theirs.
+    host.model.script[:] = [tag("from_agent", "Told by the user")] * 10
+    host.prompt(host.new_session())
+
+    eventually(lambda: pool.rows(key="from_agent"))
+    assert pool.rows(key="from_subagent") == pool.rows(key="from_tool") == []
