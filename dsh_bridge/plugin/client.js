@@ -82,35 +82,41 @@ window.__ModuleLoader__.load({
         );
 
       const title = () => t("title");
-      ctx.effect(() =>
-        ctx.sidebarRightTabs.register({
-          id: NAME,
-          kind: NAME,
-          title,
-          // A search or a half-written correction survives a look at another tab.
-          keepMounted: true,
-          guide: [{ id: NAME, order: 50, title, description: () => t("description"), icon: Glyph }],
-        }),
-      );
-      /** @type {(name: string, options: object, view: import("react").FC<TabProps>) => void} */
+      /** @type {(name: string, options: object, view: import("react").FC<TabProps>) => () => void} */
       const fill = (name, options, view) =>
         ctx.effect(() =>
           ctx.slots.inject(name, () =>
             ctx.slots.register({ name, locale: NAME, ...options }, view),
           ),
         );
-      fill("sidebar.right.pane.tab", { key: NAME }, Body);
-      fill("sidebar.right.pane.tab.title", { key: NAME }, Title);
-      fill("conversation.session.header.utilities", { id: NAME, order: -1 }, HeaderButton);
+      const removers = [
+        ctx.effect(() =>
+          ctx.sidebarRightTabs.register({
+            id: NAME,
+            kind: NAME,
+            title,
+            // A search or a half-written correction survives a look at another tab.
+            keepMounted: true,
+            guide: [
+              { id: NAME, order: 50, title, description: () => t("description"), icon: Glyph },
+            ],
+          }),
+        ),
+        fill("sidebar.right.pane.tab", { key: NAME }, Body),
+        fill("sidebar.right.pane.tab.title", { key: NAME }, Title),
+        fill("conversation.session.header.utilities", { id: NAME, order: -1 }, HeaderButton),
+      ];
 
       // Slash commands reach the plugin without a language, and only the browser knows it.
       let reported = "";
-      function reportLanguage() {
+      async function reportLanguage() {
         const { active } = ctx.locale.getSnapshot();
         if (active === reported) return;
         reported = active;
         const url = routeUrl(`language?${new URLSearchParams({ language: active })}`);
-        fetch(url, { method: "POST" }).catch(() => {});
+        const reply = await fetch(url, { method: "POST" }).catch(() => undefined);
+        // DSH loads this script even when `adapter.enabled` is off, and then there are no routes.
+        if (reply?.status === 404) for (const remove of removers) remove();
       }
       reportLanguage();
       ctx.effect(() => ctx.locale.subscribe(reportLanguage));

@@ -55,12 +55,12 @@ class Panel:
         self.page.add_init_script(ONLINE)
         self.page.goto(self.host.url, timeout=120_000)
 
-    def choose_tab(self):
+    def open_sidebar(self):
         self.page.get_by_role("button", name=self.words["sidebar"]).click(timeout=120_000)
-        self.page.locator("[data-sidebar-right-guide-entry=ecolink]").filter(visible=True).click()
 
     def show(self):
-        self.choose_tab()
+        self.open_sidebar()
+        self.page.locator("[data-sidebar-right-guide-entry=ecolink]").filter(visible=True).click()
         expect(self.root).to_be_visible()
         return self
 

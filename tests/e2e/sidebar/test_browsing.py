@@ -223,3 +223,11 @@ def test_a_search_that_fails_says_so_and_can_be_retried(panel, pool):
     panel.page.unroute_all()
     panel.button("Retry").click()
     expect(panel.rows).to_have_text([re.compile("drink")])
+
+
+def test_the_names_of_the_views_are_whole_in_the_narrowest_sidebar(panel, pool):
+    pool.click(panel.conversation, pool.fact("Counted in its tab"))
+    panel.root.evaluate("root => { root.style.width = '299px' }")
+    tabs = panel.root.get_by_role("tab")
+    expect(tabs.nth(1)).to_have_accessible_name("This chat 1")
+    assert tabs.evaluate_all("tabs => tabs.every((tab) => tab.scrollWidth <= tab.clientWidth)")

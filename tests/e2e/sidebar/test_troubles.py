@@ -83,9 +83,10 @@ def test_a_wrong_setting_is_named_until_it_is_corrected(page, ecolink, model):
         expect(panel.root).to_contain_text("No memories yet")
 
 
-def test_a_switched_off_plugin_says_so(page, ecolink, model):
+def test_a_switched_off_plugin_has_no_tab(page, ecolink, model):
     with Dsh(ecolink, model) as dsh:
         panel = Panel(page, dsh.web(enabled=False))
         panel.load()
-        panel.choose_tab()
-        expect(page.get_by_role("alert")).to_contain_text("adapter.enabled")
+        panel.open_sidebar()
+        expect(page.locator("[data-sidebar-right-guide-entry]").first).to_be_visible()
+        expect(page.get_by_text("Memory pool")).to_have_count(0)

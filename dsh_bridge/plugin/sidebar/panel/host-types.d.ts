@@ -91,7 +91,7 @@ export interface TabProps {
 type Dispose = () => void;
 
 export interface ClientContext {
-  effect(start: () => Dispose): void;
+  effect(start: () => Dispose): Dispose;
   locale: {
     register(namespace: string, tables: Record<"zh" | "en", Record<string, string>>): Dispose;
     bind(namespace: string): (key: string, values?: Record<string, string>) => string;

@@ -5,6 +5,9 @@ export const MESSAGES = {
   "view.memories": ["Memories", "记忆"],
   "view.conversation": ["This conversation", "本对话"],
   "view.suggestions": ["Suggestions", "待审"],
+  "view.memories.short": ["Memories", "记忆"],
+  "view.conversation.short": ["This chat", "本对话"],
+  "view.suggestions.short": ["Review", "待审"],
   labelled: ["{name}: {value}", "{name}：{value}"],
 
   fact: ["Fact", "事实"],

@@ -60,7 +60,7 @@ function Views() {
     label: h(
       React.Fragment,
       null,
-      t(`view.${value}`),
+      h("span", { "data-short": t(`view.${value}.short`) }, h("span", null, t(`view.${value}`))),
       count ? h("span", { className: "ecolink-count" }, ` ${count}`) : null,
     ),
   });
