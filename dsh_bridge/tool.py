@@ -82,7 +82,9 @@ def look_up(arguments: object) -> Result:
 
 def failure_of(refusal: Refusal) -> Result:
     kind = refusal.code if isinstance(refusal, Ambiguous | Missing) else "error"
-    return {**refusal.details, "kind": kind, "code": refusal.code, "error": str(refusal)}
+    error = str(refusal)
+    details = {name: value for name, value in refusal.details.items() if value != error}
+    return {**details, "kind": kind, "code": refusal.code, "error": error}
 
 
 def for_model(result: Result) -> Result:

@@ -20,7 +20,7 @@ def catalog(found: Result, words: str) -> str:
         lines += ["", _("These are summaries. For a whole text: /ecolink-read NAME")]
     if found["nextOffset"] is not None:
         options = f"--offset {found['nextOffset']} --revision {found['revision']}"
-        lines += [_("Next page:"), " ".join(filter(None, ["/ecolink-list", words, options]))]
+        lines += [_("Next page:"), " ".join(["/ecolink-list", *words.split(), options])]
     return "\n".join(lines)
 
 

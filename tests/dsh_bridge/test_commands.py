@@ -30,7 +30,7 @@ def diff(run, conversation="chat"):
 
 def test_a_list_ends_with_the_command_for_its_next_page(run):
     refs = {make_fact(f"green tea {number}").ref for number in range(12)}
-    first = run("/ecolink-list green  tea")
+    first = run("/ecolink-list green \n tea")
     second = run(last_line(first))
     assert all((ref in first["text"]) != (ref in second["text"]) for ref in refs)
     assert not last_line(second).startswith("/")

@@ -62,6 +62,7 @@ def test_wrong_arguments_get_an_error_that_the_model_can_act_on(tool, arguments,
     result = json.loads(tool(arguments))
     assert result["kind"] == "error"
     assert named in result["error"]
+    assert list(result.values()).count(result["error"]) == 1
 
 
 def test_workspaces_of_one_name_have_pools_of_their_own_that_show_no_path():
