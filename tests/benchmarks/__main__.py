@@ -52,11 +52,18 @@ def main():
     database = "PostgreSQL" if options.database_url else f"SQLite {sqlite3.sqlite_version}"
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{machine}, Python {platform.python_version()}, {database}\n")
+    failed = []
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.data.resolve(), Path(scratch), options.database_url)
         for name in options.sections or available:
             print(f"## {name}\n", flush=True)
-            available[name](bench)
+            try:
+                available[name](bench)
+            except subprocess.CalledProcessError:
+                # Such as for want of a tool, which the other sections may not need.
+                failed.append(name)
+    if failed:
+        sys.exit(f"These sections failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
