@@ -59,13 +59,24 @@ class Endpoint:
         """For display: a query may hold a secret."""
         return str(self.url.copy_with(query=None))
 
+    def propose(self, entry_ids: Sequence[int], tally: Tally, progress: Progress) -> None:
+        """Send the facts part by part. A failure ends the run, and earlier proposals stay."""
+        starts = range(0, len(entry_ids), FACTS_PER_PART)
+        progress.total = len(starts)
+        for start in starts:
+            progress.check()
+            facts = task_facts(entry_ids[start : start + FACTS_PER_PART])
+            if len(facts) > 1:
+                reply_propose(self.ask(task_text(facts), progress), tally)
+            progress.done += 1
+
     def ask(self, task: str, progress: Progress) -> str:
         try:
             choice = json.loads(self._post(task, progress))["choices"][0]
             reply, finish = choice["message"]["content"], choice.get("finish_reason")
         except httpx.TimeoutException:
             raise ModelFailed from None
-        except (httpx.HTTPError, ImportError):  # ImportError: a SOCKS proxy
+        except httpx.HTTPError:
             raise ModelFailed(
                 _("%(address)s could not be reached. Check the network and the proxy settings."),
                 address=self.address(),
@@ -106,20 +117,6 @@ class Endpoint:
                 if len(body) > MAX_REPLY_BYTES:
                     raise Unreadable
             return bytes(body)
-
-
-def model_propose(
-    endpoint: Endpoint, entry_ids: Sequence[int], tally: Tally, progress: Progress
-) -> None:
-    """Send the facts part by part. A failure ends the run, and earlier proposals stay."""
-    starts = range(0, len(entry_ids), FACTS_PER_PART)
-    progress.total = len(starts)
-    for start in starts:
-        progress.check()
-        facts = task_facts(entry_ids[start : start + FACTS_PER_PART])
-        if len(facts) > 1:
-            reply_propose(endpoint.ask(task_text(facts), progress), tally)
-        progress.done += 1
 
 
 def _parse(base: str) -> httpx.URL:

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import httpx
 
+from tests.benchmarks.tables import ms, print_table
 from tests.support.installation import Installation
 from tests.support.waiting import eventually
 
@@ -80,18 +81,19 @@ def measure(pool):
                 def load():
                     browser.get(PAGES + path).raise_for_status()
 
-                return round(1000 * statistics.median(seconds(load) for _ in range(5)))
+                return 1000 * statistics.median(seconds(load) for _ in range(5))
 
             searching = seconds(search)
             counts = re.findall(r'eco-badge[^"]*">(\d+)</span></a>', browser.get(PAGES).text)
-            return {
-                "searchSeconds": round(searching, 1),
-                "searchOverImport": round(searching / importing, 2),
-                "proposals": sum(map(int, counts[-5:])),
-                "slowestListMs": max(page_ms(f"?tab={tab}&page=99999") for tab in TABS),
-                "firstListMs": page_ms(""),
-                "taskMs": page_ms("ask/?part=99999"),
-            }
+            return (
+                f"{searching:.1f} s",
+                f"{searching / importing:.2f}x",
+                sum(map(int, counts[-5:])),
+                ms(
+                    max(page_ms(path) for path in ["", *(f"?tab={tab}&page=99999" for tab in TABS)])
+                ),
+                ms(page_ms("ask/?part=99999")),
+            )
 
 
 def main():
@@ -104,8 +106,10 @@ def main():
             write_pool(Path(folder, f"{invent.__name__}.json"), invent, options.facts)
             for invent in (equal, series, near_pairs)
         ]
-        for pool in [*options.pools, *invented]:
-            print(json.dumps({"pool": pool.stem, **measure(pool.resolve())}), flush=True)
+        print_table(
+            ["Pool", "Search", "Against its import", "Proposals", "Slowest list", "Task page"],
+            ((pool.stem, *measure(pool.resolve())) for pool in [*options.pools, *invented]),
+        )
 
 
 if __name__ == "__main__":

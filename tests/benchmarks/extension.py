@@ -13,6 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.benchmarks.tables import ms, print_table
 from tests.e2e.web.browser import Browser
 from tests.e2e.web.stand_in import StandIn
 from tests.support.installation import Installation
@@ -28,7 +29,7 @@ _TIME_SENDS = """() => {
 }"""
 
 
-def report(label, tab, rounds, before=lambda: None, **waiting):
+def delay(label, tab, rounds, before=lambda: None, **waiting):
     times = []
     for _round in range(rounds):
         tab.page.evaluate("site.open('/')")
@@ -37,7 +38,7 @@ def report(label, tab, rounds, before=lambda: None, **waiting):
         with tab.exchange(**waiting):
             tab.composer.press("Enter")
         times.append(tab.page.evaluate("held"))
-    print(f"{label:<20} median {statistics.median(times):4.0f} ms, worst {max(times):4.0f} ms")
+    return label, ms(statistics.median(times)), ms(max(times))
 
 
 def main():
@@ -58,15 +59,16 @@ def main():
             web.connect()
             tab = web.chat(real_timers=True)
             tab.page.evaluate(_TIME_SENDS)
-            report("worker awake", tab, 21)
-            report("worker stopped", tab, 7, web.stop_worker, delivered=False)
+            rows = [delay("Worker awake", tab, 21)]
+            rows.append(delay("Worker stopped", tab, 7, web.stop_worker, delivered=False))
             web.service.process.send_signal(signal.SIGSTOP)
             try:
-                report("service hanging", tab, 7, delivered=False)
+                rows.append(delay("Service hanging", tab, 7, delivered=False))
             finally:
                 web.service.process.send_signal(signal.SIGCONT)
             with web.service_stopped():
-                report("service not running", tab, 7, delivered=False)
+                rows.append(delay("Service not running", tab, 7, delivered=False))
+    print_table(["Delay to a message", "Median", "Slowest"], rows)
 
 
 if __name__ == "__main__":

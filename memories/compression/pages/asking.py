@@ -1,7 +1,7 @@
 """Asking a model: through the endpoint, or by copying the task and pasting the reply."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -11,7 +11,6 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
-from memories.compression.endpoint import Endpoint, model_propose
 from memories.compression.jobs import Job
 from memories.compression.pages.base import action, back_to_list, numbers, page, run
 from memories.compression.pages.review import describe_proposed
@@ -20,6 +19,9 @@ from memories.compression.tasks import FACTS_PER_PART, task_entries, task_facts,
 from memories.errors import Invalid, Refusal
 from memories.models import SHARED, Pool
 from memories.text import clean_name
+
+if TYPE_CHECKING:
+    from memories.compression.endpoint import Endpoint
 
 
 def ask(request: HttpRequest) -> HttpResponse:
@@ -59,9 +61,16 @@ def ask(request: HttpRequest) -> HttpResponse:
     )
 
 
+def _endpoint() -> "Endpoint":
+    # Imported late: its HTTP client would slow every start of the service.
+    from memories.compression.endpoint import Endpoint
+
+    return Endpoint.from_environment()
+
+
 def _endpoint_context() -> dict[str, Any]:
     try:
-        endpoint = Endpoint.from_environment()
+        endpoint = _endpoint()
     except Refusal as refusal:
         return {"endpoint_problem": str(refusal)}
     return {"address": endpoint.address(), "model": endpoint.model}
@@ -69,7 +78,7 @@ def _endpoint_context() -> dict[str, Any]:
 
 @action
 def send(request: HttpRequest) -> None:
-    endpoint = Endpoint.from_environment()
+    endpoint = _endpoint()
     if request.POST.get("address") != endpoint.address():
         raise Invalid(_("The endpoint has changed since you opened the page. Nothing was sent."))
     first, count = max([1, *numbers(request, "part")]), max([1, *numbers(request, "parts")])
@@ -82,10 +91,10 @@ def send(request: HttpRequest) -> None:
     )
 
 
-def _send(endpoint: Endpoint, entry_ids: list[int], first: int, job: Job) -> None:
+def _send(endpoint: "Endpoint", entry_ids: list[int], first: int, job: Job) -> None:
     tally = Tally()
     try:
-        model_propose(endpoint, entry_ids, tally, job.progress)
+        endpoint.propose(entry_ids, tally, job.progress)
     except Refusal as refusal:
         details = {"part": first + job.progress.done, "reason": refusal}
         job.note(messages.ERROR, _("Part %(part)d was not finished. %(reason)s") % details)

@@ -4,7 +4,7 @@ import logging
 import pytest
 
 from memories.compression import endpoint
-from memories.compression.endpoint import Endpoint, model_propose
+from memories.compression.endpoint import Endpoint
 from memories.compression.progress import Progress, Stopped
 from memories.compression.replies import Tally
 from memories.errors import Invalid, Refusal
@@ -20,7 +20,7 @@ def teas(db):
 
 
 def send(progress=None):
-    model_propose(Endpoint.from_environment(), all_ids(), Tally(), progress or Progress())
+    Endpoint.from_environment().propose(all_ids(), Tally(), progress or Progress())
 
 
 def test_a_reply_becomes_a_proposal_and_nothing_is_logged(model, teas, monkeypatch, caplog):
@@ -94,7 +94,7 @@ def test_a_fact_pinned_during_the_run_is_not_sent(model, teas):
     (private,) = add("Private")
     entry_ids = all_ids()
     only(private).update(pinned=True)
-    model_propose(Endpoint.from_environment(), entry_ids, Tally(), Progress())
+    Endpoint.from_environment().propose(entry_ids, Tally(), Progress())
     assert "Private" not in model.requests[0]["task"]
 
 
