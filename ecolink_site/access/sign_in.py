@@ -41,7 +41,8 @@ def sign_in(request: HttpRequest, secret: str) -> HttpResponse:
         secret_digest=secret_digest(secret), expires_at__gte=timezone.now()
     )
     with writing():
-        if links.delete()[0]:
+        # Signing in again would change the CSRF token under every open form.
+        if links.delete()[0] and not request.user.is_authenticated:
             login(request, owner())
     if not request.user.is_authenticated:
         return render(request, "ecolink/sign_in.html", {"spent": True}, status=403)

@@ -54,6 +54,15 @@ def test_an_old_sign_in_link_is_refused(db, client):
     assert client.get(path).status_code == 403
 
 
+def test_a_second_link_leaves_open_forms_valid(db, client):
+    client.get(sign_in.sign_in_path())
+    before = client.cookies["ecolink_csrf"].value
+
+    assert client.get(sign_in.sign_in_path()).status_code == 302
+    assert client.cookies["ecolink_csrf"].value == before
+    assert not SignInLink.objects.exists()
+
+
 def test_the_owner_has_no_password(db):
     assert not sign_in.owner().has_usable_password()
 
