@@ -58,8 +58,11 @@ def _whole_matches(query: Query, lookup: Lookup) -> tuple[list[int], list[int]]:
     forms: list[Terms] = [form for form in (query.typed, words) if form]
     if words == query.typed:
         del forms[1:]
-    in_names = [[terms.in_name(term) for term in form] for form in forms]
-    tiers = lookup.rows([[terms.whole_name(query.text)], *in_names, *forms])
+    tiers = lookup.rows(forms)
+    # A name's terms are among its entry's, so a question seldom needs this second look.
+    if any(tiers):
+        in_names = [[terms.in_name(term) for term in form] for form in forms]
+        tiers[:0] = lookup.rows([[terms.whole_name(query.text)], *in_names])
     scattered = []
     if query.is_sentence and len(forms) > 1:
         scattered = [row for row in tiers[-1] if row & SIZE_MASK >= _LONG_SIZE]

@@ -11,7 +11,7 @@ READS = {
     "/entries": 3,
     "/entries?kind=fact&offset=10&limit=20": 3,
     "/entries?pool=chat-1": 4,
-    "/entries?query=绿茶": 4,
+    "/entries?query=绿茶": 5,
     "/entries?query=谁喜欢在早上喝 green 绿茶？": 7,
     "/entries/Plan/content?offset=2": 3,
     "/status": 3,
