@@ -26,7 +26,7 @@ def test_it_calls_nothing_until_one_approval_connects_it(new_browser):
     approval.get_by_role("button", name="Approve").click()
 
     expect(popup.locator("#state")).to_have_text("Connected")
-    assert web.badge() == ""
+    web.until(lambda: web.badge() == "")
     assert web.entries() == []
 
     # A link to the approval page, such as any site could offer, has nothing to approve.

@@ -13,11 +13,6 @@ _FORGE_STREAMS = """(conversations) => {
 }"""
 
 
-def ring_retry_alarm(web):
-    assert web.blank.evaluate("chrome.alarms.get('outbox')")["periodInMinutes"] == 0.5
-    web.blank.evaluate("chrome.alarms.create('outbox', {when: Date.now()})")
-
-
 def test_captures_wait_through_an_outage_and_a_stopped_worker(web):
     tab = web.chat()
     with web.service_stopped():
@@ -31,8 +26,9 @@ def test_captures_wait_through_an_outage_and_a_stopped_worker(web):
         expect(tab.chips).to_have_count(0)
         popup.close()
         web.stop_worker()
+        assert web.blank.evaluate("chrome.alarms.get('outbox')")["periodInMinutes"] == 0.5
 
-    ring_retry_alarm(web)
+    web.blank.evaluate("chrome.alarms.create('outbox', {when: Date.now()})")
 
     expect(tab.chips.locator("b")).to_have_text(["Remembered", "Remembered"])
     assert [row["key"] for row in web.entries()] == ["second", "first"]
@@ -69,14 +65,10 @@ def test_an_item_that_is_always_refused_is_set_aside_and_blocks_nothing(web):
 
     popup = web.popup()
     expect(popup.locator("#warnings")).to_contain_text("Refused by Ecolink: 1")
-    assert web.badge() == "1"
+    web.until(lambda: web.badge() == "1")
     popup.get_by_role("button", name="Discard").click()
     web.until(lambda: web.badge() == "")
-    assert [
-        key
-        for key in web.blank.evaluate("chrome.storage.local.getKeys()")
-        if key.startswith("outbox:")
-    ] == []
+    web.until(lambda: "outbox:" not in str(web.blank.evaluate("chrome.storage.local.getKeys()")))
 
 
 def test_the_outbox_warns_before_it_is_full_and_counts_what_it_could_not_keep(web):

@@ -54,6 +54,7 @@ def test_it_puts_this_chat_in_a_named_pool(web, site):
 def test_recall_and_harvest_each_have_a_switch(web):
     web.add_fact("Is called Mei", "user_name", universal=True)
     popup = web.popup()
+    expect(popup.locator("#recall")).to_be_checked()
 
     popup.locator("#recall").uncheck()
     web.until(lambda: web.stored("recall") is False)
