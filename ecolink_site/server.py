@@ -4,15 +4,17 @@ import errno
 import ipaddress
 import logging
 import os
+import signal
 import socket
 import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils.translation import gettext_lazy as _
 
 from memories.errors import Refusal
@@ -94,6 +96,18 @@ def _without_path(record: logging.LogRecord) -> bool:
     record.msg = "Status %s at /%s"
     record.args = (getattr(record, "status_code", ""), match.route if match else "")
     return True
+
+
+def run_to_a_clean_end(server: uvicorn.Server, listener: socket.socket) -> None:
+    """Leave the pool's file whole by itself, since people copy it without its write-ahead log."""
+    # uvicorn stops on SIGTERM and then raises it again, which would skip what follows.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        server.run([listener])
+    finally:
+        if connection.vendor == "sqlite":
+            with suppress(DatabaseError), connection.cursor() as cursor:
+                cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def stop_after(server: uvicorn.Server, wait: Callable[[], None]) -> None:

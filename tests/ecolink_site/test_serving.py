@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import socket
 import sqlite3
 import stat
@@ -159,6 +160,17 @@ def test_stop_ends_the_service(ecolink):
     assert service.url in ecolink.run("stop").stdout
     assert service.process.wait(30) == 0
     assert "not running" in ecolink.run("stop").stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM")
+def test_a_terminated_service_leaves_a_database_file_that_is_whole_by_itself(ecolink, tmp_path):
+    service = ecolink.serve()
+    service.api.post("/entries", json={"content": "The last write", "key": "last"})
+
+    service.stop()
+
+    copy = shutil.copy(ecolink.database, tmp_path / "copy.sqlite3")
+    assert ecolink.run("read", "last", ECOLINK_DATABASE_FILE=str(copy)).stdout == "The last write"
 
 
 def test_a_killed_service_is_not_taken_for_a_running_one(ecolink):

@@ -66,7 +66,7 @@ class Command(Verb):
             server.stop_after(web, lambda: self.wait_until_unwanted(service))
             server.repeat(backups.take_daily_if_due, first_after=2, every=600)
             search.index_in_background()
-            web.run([listener])
+            server.run_to_a_clean_end(web, listener)
 
     def serve_read_only(self, port: int) -> None:
         if not database.is_current():
