@@ -195,6 +195,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="IndexPosition",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("change_id", models.BigIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_index_position")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Merge",
             fields=[
                 (
@@ -230,7 +247,6 @@ class Migration(migrations.Migration):
                         verbose_name="found by",
                     ),
                 ),
-                ("key", models.CharField(blank=True, max_length=200, verbose_name="name")),
                 ("content", models.TextField(verbose_name="text")),
                 (
                     "timestamp",
@@ -238,12 +254,11 @@ class Migration(migrations.Migration):
                         default=django.utils.timezone.now, verbose_name="proposed"
                     ),
                 ),
-                ("result_version", models.CharField(blank=True, max_length=12)),
+                ("settled_at", models.DateTimeField(blank=True, null=True)),
+                ("cautions", models.CharField(blank=True, max_length=80)),
                 (
                     "result",
                     models.ForeignKey(
-                        blank=True,
-                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="memories.entry",
@@ -507,6 +522,7 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.CharField(max_length=12)),
                 ("number", models.PositiveIntegerField()),
+                ("pool", models.CharField(max_length=200)),
                 (
                     "entry",
                     models.ForeignKey(

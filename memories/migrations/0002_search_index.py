@@ -1,4 +1,4 @@
-"""The search index, which no model describes. Keep this file when squashing."""
+"""The search index, which no model describes."""
 
 import string
 from typing import Any
@@ -50,6 +50,6 @@ def _running(statements: dict[str, list[str]]) -> Any:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memories", "0003_merge_member_pool")]
+    dependencies = [("memories", "0001_initial")]
 
     operations = [migrations.RunPython(_running(CREATE), _running(DROP))]
