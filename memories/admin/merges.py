@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from unfold.admin import ModelAdmin
 
-from memories.compression.pages import amending, asking, review
+from memories.admin.compression import amending, asking, review
 from memories.models import Merge
 
 _PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [

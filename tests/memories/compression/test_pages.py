@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memories.compression.jobs import runner
+from memories.admin.compression.jobs import runner
 from memories.compression.proposals import merges_waiting
 from memories.models import Entry, Merge
 from tests.memories.compression.helpers import add, edit, found, task

@@ -4,9 +4,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from memories.compression.pages.base import back_to_list, numbers, page
-from memories.compression.pages.cards import cards_of
-from memories.compression.pages.review import VERBS
+from memories.admin.compression.base import back_to_list, numbers, page
+from memories.admin.compression.cards import cards_of
+from memories.admin.compression.review import VERBS
+from memories.admin.line_ends import unified
 from memories.compression.proposals import MAX_MEMBERS
 from memories.compression.settling import Settled, merge_accept
 from memories.errors import Refusal
@@ -49,4 +50,4 @@ def merge_detail(request: HttpRequest, object_id: int) -> HttpResponse:
 def _as_typed(sent: str, proposed: str) -> str:
     """A browser sends every line end as CRLF, which is not an edit."""
     sent = sent.replace("\r\n", "\n")
-    return proposed if sent == proposed.replace("\r\n", "\n").replace("\r", "\n") else sent
+    return proposed if sent == unified(proposed) else sent

@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
-from memories.compression.jobs import Job
-from memories.compression.pages.base import action, back_to_list, numbers, page, run
-from memories.compression.pages.review import describe_proposed
+from memories.admin.compression.base import action, back_to_list, numbers, page, run
+from memories.admin.compression.jobs import Job
+from memories.admin.compression.review import describe_proposed
 from memories.compression.replies import Tally, reply_propose
 from memories.compression.tasks import FACTS_PER_PART, task_entries, task_facts, task_text
 from memories.errors import Invalid, Refusal

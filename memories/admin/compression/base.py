@@ -13,7 +13,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from memories.compression.jobs import Job, runner
+from memories.admin.compression.jobs import Job, runner
 
 # Most work is over by then, and the user never sees a progress bar.
 _PATIENCE_SECONDS = 0.15
@@ -22,7 +22,7 @@ _PATIENCE_SECONDS = 0.15
 def page(request: HttpRequest, template: str, title: object, **context: Any) -> HttpResponse:
     parent = {"url": reverse("admin:memories_merge_changelist"), "title": _("Compression")}
     shared = {**admin.site.each_context(request), "title": title, "parent": parent}
-    return TemplateResponse(request, f"compression/{template}.html", shared | context)
+    return TemplateResponse(request, f"admin/memories/merge/{template}.html", shared | context)
 
 
 def back_to_list(request: HttpRequest) -> HttpResponse:

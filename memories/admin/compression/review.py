@@ -13,12 +13,12 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext, ngettext_lazy
 
+from memories.admin.compression.base import action, numbers, page, run
+from memories.admin.compression.cards import cards_of
+from memories.admin.compression.jobs import Job, runner
 from memories.compression import settling
 from memories.compression.cautions import Caution
 from memories.compression.duplicates import duplicates_propose
-from memories.compression.jobs import Job, runner
-from memories.compression.pages.base import action, numbers, page, run
-from memories.compression.pages.cards import cards_of
 from memories.compression.proposals import DECLINED
 from memories.errors import Conflict, Invalid, Missing
 from memories.models import Merge
@@ -138,7 +138,7 @@ def merge_list(request: HttpRequest) -> HttpResponse:
 
 def progress(request: HttpRequest) -> HttpResponse:
     if (job := runner.job) and not job.finished.is_set():
-        return render(request, "compression/progress.html", {"job": job})
+        return render(request, "admin/memories/merge/progress.html", {"job": job})
     return HttpResponse(status=204, headers={"HX-Refresh": "true"})
 
 
