@@ -1,7 +1,5 @@
 """Setting up the browser extension, approving it, and revoking what has been let in."""
 
-from typing import Any
-
 from django import forms
 from django.conf import settings
 from django.contrib import admin
@@ -9,7 +7,6 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
@@ -17,7 +14,7 @@ from django.utils.translation import ngettext
 from ecolink_site import extension_folder
 from ecolink_site.access import tokens
 from ecolink_site.models import Device
-from memories.admin.base import ServiceAdmin
+from memories.admin.base import ServiceAdmin, site_page
 from memories.admin.cells import badge, moment
 from memories.text import MAX_NAME_CHARS
 
@@ -33,9 +30,9 @@ class Approval(forms.Form):
 
 
 def setup(request: HttpRequest) -> HttpResponse:
-    return _page(
+    return site_page(
         request,
-        "setup",
+        "ecolink/extension/setup.html",
         title=_("Browser extension"),
         folder=extension_folder.install(),
         address=_own_address(request),
@@ -48,11 +45,15 @@ def approve(request: HttpRequest) -> HttpResponse:
     if approval.is_valid():
         tokens.device_admit(kind=Device.Kind.EXTENSION, **approval.cleaned_data)
         return redirect("admin:extension_approved")
-    return _page(request, "approve", title=_("Connect the browser extension"))
+    return site_page(
+        request, "ecolink/extension/approve.html", title=_("Connect the browser extension")
+    )
 
 
 def approved(request: HttpRequest) -> HttpResponse:
-    return _page(request, "approved", title=_("Connect the browser extension"))
+    return site_page(
+        request, "ecolink/extension/approved.html", title=_("Connect the browser extension")
+    )
 
 
 def _own_address(request: HttpRequest) -> str:
@@ -60,11 +61,6 @@ def _own_address(request: HttpRequest) -> str:
     host = request.get_host()
     is_public = split_domain_port(host)[0] in settings.ECOLINK_PUBLIC_HOSTS
     return f"{'https' if is_public else 'http'}://{host}"
-
-
-def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
-    template = f"ecolink/extension/{name}.html"
-    return TemplateResponse(request, template, admin.site.each_context(request) | context)
 
 
 @admin.register(Device)

@@ -8,11 +8,11 @@ from django.conf import settings
 from django.contrib import admin
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.template.response import TemplateResponse
 from django.urls import path
 from django.utils.translation import gettext as _
 
 from ecolink_site.transfer.paths import dsh_ecolink_folder
+from memories.admin.base import site_page
 from memories.apart import run_apart
 from memories.errors import Invalid, Refusal
 from memories.models import Entry
@@ -28,9 +28,9 @@ def import_page(request: HttpRequest) -> HttpResponse:
             outcome["report"] = _import(request)
         except (Refusal, OSError) as error:
             outcome["error"] = error
-    return _page(
+    return site_page(
         request,
-        "import",
+        "ecolink/transfer/import.html",
         title=_("Import"),
         found_dsh_ecolink=dsh_ecolink_folder() is not None,
         max_bytes=settings.ECOLINK_MAX_UPLOAD_BYTES,
@@ -61,7 +61,7 @@ def export_page(request: HttpRequest) -> HttpResponseBase:
     if request.method == "POST":
         return _download(markdown=request.POST.get("format") == "markdown")
     counts = {"live": Entry.objects.live().count(), "trashed": Entry.objects.trashed().count()}
-    return _page(request, "export", title=_("Export"), **counts)
+    return site_page(request, "ecolink/transfer/export.html", title=_("Export"), **counts)
 
 
 def _download(*, markdown: bool) -> FileResponse:
@@ -77,11 +77,6 @@ def _download(*, markdown: bool) -> FileResponse:
     stream.seek(0)
     name = saving.default_name() + (".zip" if markdown else ".json")
     return FileResponse(stream, as_attachment=True, filename=name)
-
-
-def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
-    template = f"ecolink/transfer/{name}.html"
-    return TemplateResponse(request, template, admin.site.each_context(request) | context)
 
 
 urlpatterns = [

@@ -26,6 +26,11 @@ SAMPLE_SIZE = 8
 _SELECTION_FIELDS = (ACTION_CHECKBOX_NAME, "action", "select_across", "index", "seen")
 
 
+def site_page(request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
+    """A page in the admin's frame."""
+    return TemplateResponse(request, template, admin.site.each_context(request) | context)
+
+
 def back_url(request: HttpRequest) -> str:
     """The page on which the user began what this request finishes."""
     for url in (request.POST.get("next"), request.headers.get("Referer")):
@@ -114,9 +119,7 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
     def page(self, request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
         request.current_app = self.admin_site.name
         shared = {"opts": self.opts, "preserved_filters": self.get_preserved_filters(request)}
-        return TemplateResponse(
-            request, template, self.admin_site.each_context(request) | shared | context
-        )
+        return site_page(request, template, **shared | context)
 
     def confirmation(
         self,

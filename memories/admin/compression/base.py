@@ -4,15 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from memories.admin.base import site_page
 from memories.admin.compression.jobs import Job, runner
 
 # Most work is over by then, and the user never sees a progress bar.
@@ -21,8 +20,8 @@ _PATIENCE_SECONDS = 0.15
 
 def page(request: HttpRequest, template: str, title: object, **context: Any) -> HttpResponse:
     parent = {"url": reverse("admin:memories_merge_changelist"), "title": _("Compression")}
-    shared = {**admin.site.each_context(request), "title": title, "parent": parent}
-    return TemplateResponse(request, f"admin/memories/merge/{template}.html", shared | context)
+    shared = {"title": title, "parent": parent}
+    return site_page(request, f"admin/memories/merge/{template}.html", **shared | context)
 
 
 def back_to_list(request: HttpRequest) -> HttpResponse:
