@@ -37,7 +37,7 @@ INSTALLED_APPS = [
     "memories",
     "unfold.apps.BasicAppConfig",
     # Admin pages are discovered with the URLs, so that the command line never loads them.
-    "ecolink_site.theme.LazyAdminConfig",
+    "ecolink_site.admin.apps.LazyAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -1,16 +1,11 @@
-"""How the admin looks, and how it is loaded."""
+"""How the admin looks."""
 
 from typing import Any
 
-from django.contrib.admin.apps import SimpleAdminConfig
 from django.templatetags.static import static
 from django.utils.functional import lazy
 
 _static = lazy(static, str)
-
-
-class LazyAdminConfig(SimpleAdminConfig):
-    default_site = "ecolink_site.admin.site.EcolinkAdminSite"
 
 
 UNFOLD: dict[str, Any] = {

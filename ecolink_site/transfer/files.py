@@ -1,17 +1,14 @@
-"""The files to import, wherever they are: on disk, in a ZIP archive or in an upload."""
+"""The files to import, on disk or uploaded, and reading them within the limits."""
 
 import json
 import os
 import re
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from io import BytesIO
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -33,9 +30,6 @@ MAX_UNPACKING_RATIO = 100
 ANY_ARCHIVE_BYTES = 64 * 2**20
 
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
-_MADE_ON_WINDOWS = 0
-# RuntimeError is how zipfile asks for a password.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
 class Unreadable(Invalid):
@@ -163,7 +157,7 @@ def _open(path: Path) -> IO[bytes]:
 
 def files_at(path: Path) -> list[File]:
     if path.is_dir():
-        return _listed(_on_disk(found, path) for found in _walk(path))
+        return listed(_on_disk(found, path) for found in _walk(path))
     if not path.is_file():
         raise Invalid(_("There is no file or folder at “%(path)s”."), path=str(path))
     return [replace(_on_disk(path, path.parent), loose=True)]
@@ -174,8 +168,8 @@ def _walk(folder: Path) -> Iterator[Path]:
         raise error
 
     for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = [name for name in folders if not _is_hidden(name)]
-        paths = (Path(parent, name) for name in names if not _is_hidden(name))
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        paths = (Path(parent, name) for name in names if not is_hidden(name))
         yield from filter(Path.is_file, paths)
 
 
@@ -190,76 +184,14 @@ def _on_disk(path: Path, root: Path) -> File:
     )
 
 
-@contextmanager
-def unpacked(file: File) -> Iterator[list[File]]:
-    """The members of a ZIP archive. They are read in place, and never written anywhere."""
-    with file.open() as stream:
-        with _zip_errors(file):
-            archive = _archive(stream)
-        members = _without_outer_folders(_listed(_members(file, archive)))
-        yield [member for member in members if not any(map(_is_hidden, member.path.parts))]
-
-
-def _archive(stream: IO[bytes]) -> zipfile.ZipFile:
-    """Neither says so in the archive, but Chinese Windows names files in GBK and macOS in UTF-8."""
-    members = zipfile.ZipFile(stream).infolist()
-    from_windows = any(member.create_system == _MADE_ON_WINDOWS for member in members)
-    likely, other = ("gbk", "utf-8") if from_windows else ("utf-8", "gbk")
-    try:
-        return zipfile.ZipFile(stream, metadata_encoding=likely)
-    except UnicodeDecodeError:
-        return zipfile.ZipFile(stream, metadata_encoding=other)
-
-
-def _members(file: File, archive: zipfile.ZipFile) -> Iterator[File]:
-    for member in archive.infolist():
-        # Windows PowerShell writes backslashes.
-        name = member.filename.replace("\\", "/")
-        path = PurePosixPath(name)
-        if path.name and not name.endswith("/") and not _is_hidden(path.name):
-            yield File(path, member.file_size, partial(_open_member, file, archive, member))
-
-
-@contextmanager
-def _open_member(
-    file: File, archive: zipfile.ZipFile, member: zipfile.ZipInfo
-) -> Iterator[IO[bytes]]:
-    with _zip_errors(file):
-        # Python unpacks the other methods without a bound on memory.
-        if member.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-            raise NotImplementedError
-        with archive.open(member) as stream:
-            yield stream
-
-
-@contextmanager
-def _zip_errors(file: File) -> Iterator[None]:
-    try:
-        yield
-    except _ZIP_ERRORS as error:
-        raise file.refusal(
-            _(
-                "The archive is damaged, has a password, or uses a compression or file names that"
-                " Ecolink cannot read. Unpack it, then import the folder."
-            )
-        ) from error
-
-
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") and name != ".."
 
 
-def _listed(found: Iterable[File]) -> list[File]:
+def listed(found: Iterable[File]) -> list[File]:
     files = []
     for file in found:
         files.append(file)
         if len(files) > MAX_FILES:
             raise TooLarge(_("An import reads %(limit)d files at most."), limit=MAX_FILES)
     return sorted(files, key=lambda file: file.path)
-
-
-def _without_outer_folders(files: list[File]) -> list[File]:
-    """Zipping a folder puts its name in front of every file."""
-    levels = zip(*(file.path.parent.parts for file in files), strict=False)
-    depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    return [replace(file, path=PurePosixPath(*file.path.parts[depth:])) for file in files]

@@ -1,4 +1,4 @@
-"""The review inbox, and the settings that decide what reaches it."""
+"""The review inbox."""
 
 from typing import Any
 from uuid import UUID
@@ -17,9 +17,7 @@ from django.views.decorators.http import require_POST
 from memories.admin import cells, filters
 from memories.admin.base import ServiceAdmin, go_back, seen_position
 from memories.admin.comparison import marked
-from memories.admin.forms import PreferencesForm
-from memories.errors import Refusal
-from memories.models import Entry, Preferences, Suggestion
+from memories.models import Entry, Suggestion
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services import suggestions as services
 
@@ -154,25 +152,3 @@ def _report(request: HttpRequest, done: str, left: int) -> HttpResponse:
         )
         messages.warning(request, warning % {"count": left})
     return response
-
-
-@admin.register(Preferences)
-class PreferencesAdmin(ServiceAdmin):
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """There is one row, so its form takes the place of a list."""
-        preferences = Preferences.load()
-        form = PreferencesForm(request.POST or None, initial=vars(preferences))
-        try:
-            if form.is_valid():
-                services.preferences_update(**form.cleaned_data)
-                return go_back(request, str(_("Saved.")))
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        return self.page(
-            request,
-            "admin/memories/preferences.html",
-            title=_("Settings"),
-            opts=None,
-            form=form,
-            dropped=preferences.dropped,
-        )

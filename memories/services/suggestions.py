@@ -9,11 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from memories import changes
 from memories.errors import Conflict, Missing
-from memories.models import Change, Entry, Preferences, Suggestion
+from memories.models import Change, Entry, Suggestion
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.bulk import changed_since
 from memories.services.entries import Provenance, entry_revise, fact_write
-from memories.text import check_storable
 from memories.transactions import writing
 
 
@@ -83,13 +82,6 @@ def _known_at(suggestions: QuerySet[Suggestion], seen: int) -> tuple[list[Sugges
     waiting = list(suggestions_waiting().filter(id__in=suggestions.values("id")))
     known = [suggestion for suggestion in waiting if str(suggestion.uuid) not in newer]
     return known, len(waiting) - len(known)
-
-
-@writing()
-def preferences_update(*, review_everything: bool, blocked_words: str) -> None:
-    words = filter(None, map(str.strip, check_storable(blocked_words).splitlines()))
-    chosen = {"review_everything": review_everything, "blocked_words": "\n".join(words)}
-    Preferences.objects.update_or_create(id=1, defaults=chosen)
 
 
 def _waiting(uuid: UUID) -> Suggestion:

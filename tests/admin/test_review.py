@@ -2,7 +2,7 @@ import pytest
 
 from memories.models import Entry, Preferences
 from memories.services.entries import entry_update
-from memories.services.suggestions import preferences_update
+from memories.services.preferences import preferences_update
 from tests.admin.browsing import (
     INBOX,
     SETTINGS,

@@ -14,7 +14,7 @@ from injections.opening import opening_freeze, plan_opening
 from injections.recall.models import Recall
 from memories.services.entries import entry_update
 from memories.services.pools import pool_rename
-from memories.services.suggestions import preferences_update
+from memories.services.preferences import preferences_update
 from memories.services.trash import entries_trash
 from tests.admin.browsing import (
     CONVERSATIONS,

@@ -12,7 +12,7 @@ from memories.models import Entry, Pool
 from memories.services.entries import entry_update
 from memories.services.organising import pools_merge
 from memories.services.pools import pool_rename
-from memories.services.suggestions import preferences_update
+from memories.services.preferences import preferences_update
 from memories.services.trash import NotScrubbed, entries_erase, entries_restore, entries_trash
 from tests.admin.browsing import (
     TRASH,

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from ecolink_site.transfer.files import File, Loader, unpacked
+from ecolink_site.transfer.archives import unpacked
+from ecolink_site.transfer.files import File, Loader
 from ecolink_site.transfer.readers import deepseek, dsh_ecolink, ecolink, keyed_facts, markdown
 from ecolink_site.transfer.records import Records
 from ecolink_site.transfer.report import Format
