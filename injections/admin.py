@@ -11,8 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from injections.models import Conversation, Snapshot
-from injections.recall.models import Recall
+from injections.models import Conversation, Recall, Snapshot
 from memories.admin import cells, filters
 from memories.admin.base import ServiceAdmin
 from memories.admin.entry_pages import EntryPages

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from artifacts import captures
-from artifacts.api.chips import Chip, Chips
+from artifacts.chips import Chip, Chips
 from artifacts.deepseek import Answer, Problem, suggest_name
 from memories.api.base import Endpoint, body_of, schema_of
 from memories.api.fields import Text

@@ -2,7 +2,6 @@
 
 from typing import Any, TypedDict
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
@@ -36,6 +35,3 @@ class TokenView(Endpoint):
                 expiresIn=int(tokens.SHORT_TOKEN_LIFE.total_seconds()),
             )
         )
-
-
-urlpatterns = [path("extension/token", TokenView.as_view())]

@@ -1,7 +1,7 @@
 from django.urls import path, register_converter
 from django.urls.converters import PathConverter
 
-from injections.api import conversations
+from injections.api import conversations, recall
 
 
 class AnyString(PathConverter):
@@ -17,4 +17,7 @@ urlpatterns = [
     path(
         "conversations/<any:conversation>/snapshots/<uuid:id>", conversations.SnapshotView.as_view()
     ),
+    path("recall", recall.RecallView.as_view()),
+    path("recall/regenerated", recall.RegeneratedView.as_view()),
+    path("recall/<uuid:id>/sent", recall.SentView.as_view()),
 ]

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from injections.models import Conversation
-from injections.recall.models import Recall
+from injections.models import Conversation, Recall
 
 # The parent of a chat's first message.
 ROOT = ""

@@ -6,12 +6,11 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from injections.conversations import conversation_seen
-from injections.models import DEFAULT_BUDGET
+from injections.models import DEFAULT_BUDGET, Recall
 from injections.recall import block
 from injections.recall.branches import ROOT, Branches
 from injections.recall.choosing import Choice, choose
 from injections.recall.mentions import find_mentions
-from injections.recall.models import Recall
 from memories.errors import Missing
 from memories.models import Entry, Source, Version
 from memories.queries.statements import chat_pool_id, pool_heir
@@ -19,7 +18,7 @@ from memories.services.entries import entries_mark_used
 from memories.transactions import writing_records
 
 
-class Prepared(NamedTuple):
+class PreparedPrompt(NamedTuple):
     recall: Recall
     block: str
     # The prompt as the user wrote it, without an earlier block.
@@ -37,7 +36,7 @@ def recall_prepare(
     edited: str | None = None,
     with_facts: bool = True,
     instruction: bool | None = None,
-) -> Prepared:
+) -> PreparedPrompt:
     """Choose what to add to a message.
 
     With neither `parent` nor `edited`, the message follows the last one that was sent.
@@ -69,7 +68,7 @@ def recall_prepare(
         # Asked again, since a fact may have been erased after it was chosen.
         texts = Version.objects.filter(id__in=[line.version_id for line in choice.lines])
         recall.texts.add(*texts.values_list("id", flat=True))
-    return Prepared(
+    return PreparedPrompt(
         recall,
         block.block_of([line.text for line in choice.lines], instructed=instructed),
         words,

@@ -9,9 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from ecolink_site.access import tokens
 from ecolink_site.models import Device
 from injections.conversations import conversation_seen, host_seen
-from injections.models import Conversation
+from injections.models import Conversation, Recall
 from injections.opening import opening_freeze, plan_opening
-from injections.recall.models import Recall
 from memories.services.entries import entry_update
 from memories.services.pools import pool_rename
 from memories.services.preferences import preferences_update

@@ -5,10 +5,9 @@ from django.core import serializers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from injections.models import DEFAULT_BUDGET, Conversation
+from injections.models import DEFAULT_BUDGET, Conversation, Recall
 from injections.recall.block import CLOSE, OPEN, block_of, line_for, without_own_blocks
 from injections.recall.choosing import MAX_RELEVANT
-from injections.recall.models import Recall
 from memories.models import Pool
 from memories.services.organising import pools_merge
 from memories.services.pools import pool_rename

@@ -1,15 +1,14 @@
 from typing import Any, ClassVar, TypedDict
 from uuid import UUID
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from injections.models import MAX_MESSAGE_ID_CHARS
 from injections.recall.block import holds_original_block
 from injections.recall.branches import ROOT
-from injections.recall.models import MAX_MESSAGE_ID_CHARS
 from injections.recall.services import answer_regenerated, recall_mark_sent, recall_prepare
 from memories.api.base import Endpoint, body_of, schema_of
 from memories.api.fields import Text
@@ -116,10 +115,3 @@ class RegeneratedView(Endpoint):
         asked = body_of(request, Regenerated)
         answer_regenerated(asked["conversation"], asked["messageId"], asked["responseMessageId"])
         return Response(status=status.HTTP_204_NO_CONTENT)
-
-
-urlpatterns = [
-    path("recall", RecallView.as_view()),
-    path("recall/regenerated", RegeneratedView.as_view()),
-    path("recall/<uuid:id>/sent", SentView.as_view()),
-]
