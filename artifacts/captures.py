@@ -15,7 +15,7 @@ from artifacts.deepseek import (
 from memories.models import UNDATED, Entry, Source
 from memories.queries.statements import chat_pool_id
 from memories.services.entries import Provenance
-from memories.services.harvest import Status, harvest_message
+from memories.services.harvest import Status, harvest_message, was_harvested
 from memories.text import digest_of
 
 STREAM, HISTORY, PAGE = "stream", "history", "page"
@@ -25,6 +25,15 @@ def capture_decode(kind: str, raw: str) -> Chat:
     if kind == PAGE:
         return Chat(answers=[Answer(None, received=raw, problem=Problem.PAGE_TEXT)])
     return decode_stream(raw) if kind == STREAM else decode_history(raw)
+
+
+def may_harvest(kind: str, conversation: str, path: str, hint: int | None) -> bool:
+    """`path` is the page's, and `hint` the id that the page gives the answer."""
+    # A shared page is somebody else's chat.
+    if path.startswith("/share/"):
+        return False
+    # A page has lost the Markdown of its tags, which would make them pass for new ones.
+    return kind != PAGE or hint is None or not was_harvested(conversation, str(hint))
 
 
 def capture_harvest(

@@ -12,7 +12,6 @@ from artifacts.deepseek import Answer, Problem, suggest_name
 from memories.api.base import Endpoint, body_of, schema_of
 from memories.api.fields import Text
 from memories.queries.rows import Row, iso_time, row_of
-from memories.services.harvest import was_harvested
 from memories.services.undo import harvest_undo
 from memories.tags import WRAPPER, decode_entities
 
@@ -74,22 +73,17 @@ class CapturesView(Endpoint):
         """Decode a stream, a history or a page's text, and harvest its memory tags."""
         asked = body_of(request, Capture)
         kind, conversation, page_text = asked["kind"], asked["conversation"], asked["pageText"]
-        is_page = kind == captures.PAGE
+        is_page, hint = kind == captures.PAGE, asked["pageMessageId"]
         chat = captures.capture_decode(kind, asked["raw"] or (is_page and page_text) or "")
-        # A shared page is somebody else's chat.
-        is_shared = asked["path"].startswith("/share/")
-        # A page has lost the Markdown of its tags, which would make them pass for new ones.
-        row = asked["pageMessageId"]
-        is_repeat = is_page and row is not None and was_harvested(conversation, str(row))
         harvested = []
-        if asked["harvest"] and not is_shared and not is_repeat:
+        if asked["harvest"] and captures.may_harvest(kind, conversation, asked["path"], hint):
             harvested = captures.capture_harvest(kind, chat, conversation, asked["capturedAt"])
 
         chips = Chips(conversation, rendered=is_page)
         rows = {answer: _answer_row(answer, chat.title, chips) for answer in chat.answers}
         found: Answer | Problem | None = chat.problem
         if page_text is not None:
-            found = captures.capture_match(chat, page_text, asked["pageMessageId"])
+            found = captures.capture_match(chat, page_text, hint)
         return Response(
             CaptureReply(
                 answers=list(rows.values()),
