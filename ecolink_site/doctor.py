@@ -148,7 +148,7 @@ def _tested_host() -> str:
 
 def _extension() -> Finding:
     part = _("Browser extension")
-    connected = Device.objects.filter(kind=Device.Kind.EXTENSION, revoked_at=None)
+    connected = Device.objects.connected().extensions()
     if contacts := [device.last_seen_at or device.created_at for device in connected]:
         return Finding(Level.FINE, part, _last_contact(max(contacts)))
     return Finding(Level.NOTE, part, _("Not connected. Run “ecolink extension”."))

@@ -5,6 +5,14 @@ from django.utils.translation import gettext_lazy as _
 from memories.text import MAX_NAME_CHARS
 
 
+class DeviceQuerySet(models.QuerySet["Device"]):
+    def connected(self) -> "DeviceQuerySet":
+        return self.filter(revoked_at=None)
+
+    def extensions(self) -> "DeviceQuerySet":
+        return self.filter(kind=Device.Kind.EXTENSION)
+
+
 class Device(models.Model):
     """A program that the owner has let in, and can shut out again."""
 
@@ -18,6 +26,8 @@ class Device(models.Model):
     created_at = models.DateTimeField(_("connected"), default=timezone.now)
     last_seen_at = models.DateTimeField(_("last contact"), null=True, blank=True)
     revoked_at = models.DateTimeField(_("revoked"), null=True, blank=True)
+
+    objects = DeviceQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("connection")

@@ -31,14 +31,15 @@ class Plan:
 
     @property
     def left_out(self) -> EntryQuerySet:
-        return _universal().exclude(id__in=[entry.id for entry in self.chosen])
+        return universal_entries().exclude(id__in=[entry.id for entry in self.chosen])
 
     @cached_property
     def left_out_ids(self) -> list[int]:
         return list(self.left_out.values_list("id", flat=True))
 
 
-def _universal() -> EntryQuerySet:
+def universal_entries() -> EntryQuerySet:
+    """In the order in which they claim room: pinned, then newest."""
     entries = Entry.objects.in_use().filter(policy=Policy.UNIVERSAL)
     return entries.select_related("pool").order_by("-pinned", "-timestamp", "-id")
 
@@ -46,12 +47,12 @@ def _universal() -> EntryQuerySet:
 def plan_opening(budget: int | None = None) -> Plan:
     """What the next opening holds: whole entries, pinned then newest first, while they fit."""
     budget = budget or current_budget()
-    rows = list(_universal().values_list("id", "chars", "key", "ref", "pool__name"))
+    rows = list(universal_entries().values_list("id", "chars", "key", "ref", "pool__name"))
     costs = _fitting(rows, budget)
     if len(costs) < len(rows):
         # Room is kept to tell the model that some are left out.
         costs = _fitting(rows, budget - min(budget // 10, _MAX_NOTE_CHARS))
-    chosen = list(_universal().filter(id__in=costs)) if costs else []
+    chosen = list(universal_entries().filter(id__in=costs)) if costs else []
     return Plan(budget, sum(costs.values()), chosen, is_complete=len(costs) == len(rows))
 
 

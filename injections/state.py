@@ -11,11 +11,15 @@ from memories.models import Entry
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, iso_time, row_of
 
+Status = Literal["pending", "admitted", "compacted"]
+Form = Literal["whole", "page", "pointer"]
+Opening = Literal["waiting", "chosen", "off", "none", "failed"]
+
 
 class SnapshotRow(TypedDict):
     id: str
-    status: Literal["pending", "admitted", "compacted"]
-    form: Literal["whole", "page", "pointer"]
+    status: Status
+    form: Form
     opening: bool
     ref: str
     number: int
@@ -42,7 +46,7 @@ class LeftOutPage(TypedDict):
 class State(TypedDict):
     conversation: str
     budget: int
-    opening: Literal["waiting", "chosen", "off", "none", "failed"]
+    opening: Opening
     # While the opening is waiting: what it would hold if the conversation began now.
     upcoming: list[Row]
     snapshots: list[SnapshotRow]
@@ -64,7 +68,7 @@ def conversation_state(conversation: Conversation, *, offset: int = 0) -> State:
     return {
         "conversation": conversation.handle,
         "budget": budget,
-        "opening": cast("Literal['waiting']", conversation.opening),
+        "opening": cast("Opening", conversation.opening),
         "upcoming": [row_of(entry) for entry in plan.chosen] if plan else [],
         "snapshots": [snapshot_row(snapshot, budget) for snapshot in latest.values()],
         "leftOut": {
@@ -83,8 +87,8 @@ def snapshot_row(snapshot: Snapshot, budget: int) -> SnapshotRow:
     text, entry = snapshot.text, snapshot.text.entry
     return {
         "id": str(snapshot.uuid),
-        "status": cast("Literal['pending']", snapshot.status),
-        "form": cast("Literal['whole']", snapshot.form),
+        "status": cast("Status", snapshot.status),
+        "form": cast("Form", snapshot.form),
         "opening": snapshot.in_opening,
         "ref": entry.ref,
         "number": text.number,

@@ -36,7 +36,7 @@ def setup(request: HttpRequest) -> HttpResponse:
         title=_("Browser extension"),
         folder=extension_folder.install(),
         address=_own_address(request),
-        extensions=Device.objects.filter(kind=Device.Kind.EXTENSION, revoked_at=None),
+        extensions=Device.objects.connected().extensions(),
     )
 
 

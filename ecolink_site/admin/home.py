@@ -12,7 +12,8 @@ from dsh_bridge import installer
 from ecolink_site.models import Device
 from injections.conversations import last_host
 from injections.opening import plan_opening
-from memories.models import Entry, Kind, Merge, Pool
+from memories.compression.proposals import merges_waiting
+from memories.models import Entry, Kind, Pool
 from memories.queries.suggestions import suggestions_waiting
 
 SHOWN = 8
@@ -24,7 +25,7 @@ LATELY = timedelta(days=3)
 def overview() -> dict[str, Any]:
     live = Entry.objects.live()
     total, artifacts = live.count(), live.filter(kind=Kind.ARTIFACT).count()
-    extensions = Device.objects.filter(kind=Device.Kind.EXTENSION, revoked_at=None)
+    extensions = Device.objects.connected().extensions()
     return {
         "total": total,
         "facts": total - artifacts,
@@ -32,7 +33,7 @@ def overview() -> dict[str, Any]:
         "pools": Pool.objects.filter(merged_into=None).count(),
         "newest": live.newest_first()[:SHOWN],
         "waiting": suggestions_waiting().count(),
-        "proposed": Merge.objects.filter(status=Merge.Status.PROPOSED).count(),
+        "proposed": merges_waiting().count(),
         "command": "python manage.py" if Path(sys.argv[0]).name == "manage.py" else "ecolink",
         "lately": timezone.now() - LATELY,
         "host": last_host(),

@@ -6,13 +6,13 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from memories.models import Merge
+from memories.compression.proposals import merges_waiting
 from memories.queries.suggestions import suggestions_waiting
 
 
 def sidebar(_request: HttpRequest) -> list[dict[str, Any]]:
     waiting = suggestions_waiting().count()
-    proposed = Merge.objects.filter(status=Merge.Status.PROPOSED).count()
+    proposed = merges_waiting().count()
     groups = {
         "": [
             _item(_("Home"), "home", "index"),

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from django.db.models.functions import Lower
 
+from injections.opening import universal_entries
 from injections.recall.block import line_for
-from memories.models import Entry, Kind, Policy, Version
+from memories.models import Entry, Kind, Version
 from memories.search import relevant_facts
 
 MAX_RELEVANT = 20
@@ -66,8 +67,8 @@ def choose(
 
 def _universal_facts() -> tuple[list[Entry], int]:
     """Pinned, then newest; and how many more there are."""
-    facts = Entry.objects.in_use().filter(policy=Policy.UNIVERSAL).exclude(kind=Kind.ARTIFACT)
-    best = facts.select_related("pool").order_by("-pinned", "-timestamp", "-id")[:_MAX_UNIVERSAL]
+    facts = universal_entries().exclude(kind=Kind.ARTIFACT)
+    best = facts[:_MAX_UNIVERSAL]
     return list(best), facts.count() - _MAX_UNIVERSAL if len(best) == _MAX_UNIVERSAL else 0
 
 

@@ -20,7 +20,7 @@ class Command(Verb):
         parser.add_argument("name", nargs="?", help=_("the machine's name"))
 
     def handle(self, *, action: str, name: str | None, **options: Any) -> None:
-        connected = Device.objects.filter(revoked_at=None).order_by("name")
+        connected = Device.objects.connected().order_by("name")
         if action == "list":
             for device in connected:
                 self.say(f"{device.name}  [{device.get_kind_display()}]  {_last_seen(device)}")
