@@ -3,7 +3,7 @@
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from memories.text import CONTROLS, MAX_NAME_CHARS, digest_of
+from memories.text import digest_of, storable_name
 
 
 class Workspace(NamedTuple):
@@ -17,5 +17,5 @@ def workspace_at(path: str) -> Workspace:
     folder = PureWindowsPath(path)
     # Only Windows, where a path has a drive, ignores case for certain.
     identity = folder.as_posix().lower() if folder.drive else folder.as_posix()
-    name = CONTROLS.sub(" ", folder.name).strip()[:MAX_NAME_CHARS]
+    name = storable_name(folder.name)
     return Workspace(f"dsh-{digest_of(identity)[:12]}", name or "DSH")

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import DatabaseError
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -24,6 +23,7 @@ from memories import search
 from memories.errors import Refusal
 from memories.models import Entry
 from memories.storage import storage_refusal
+from memories.wording import describe_time
 
 
 class Level(Enum):
@@ -165,4 +165,4 @@ def _autostart() -> Finding:
 
 
 def _last_contact(moment: datetime) -> str:
-    return _("Last contact: %s.") % f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"
+    return _("Last contact: %s.") % describe_time(moment)

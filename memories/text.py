@@ -51,6 +51,17 @@ def required_name(name: str | None) -> str:
     raise Invalid(_("A name is required."))
 
 
+def storable_name(name: str) -> str:
+    """For a name that nobody can be asked to correct: one line, cut to fit."""
+    return CONTROLS.sub(" ", name.replace("\r\n", "\n")).strip()[:MAX_NAME_CHARS].rstrip()
+
+
+def numbered_name(name: str, number: int) -> str:
+    """For a name that is in use."""
+    suffix = f" ({number})"
+    return name[: MAX_NAME_CHARS - len(suffix)] + suffix
+
+
 def digest_of(*parts: str) -> str:
     return hashlib.sha256("\x00".join(parts).encode()).hexdigest()[:32]
 

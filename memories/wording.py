@@ -1,5 +1,8 @@
-"""Catalogs as plain text for people, shared by the command line and DSH's commands."""
+"""Catalogs and times as plain text for people, shared by the command line and DSH's commands."""
 
+from datetime import datetime
+
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memories.models import Kind, Policy
@@ -28,3 +31,7 @@ def describe_span(catalog: Catalog) -> str:
         "last": catalog["offset"] + len(catalog["items"]),
         "total": catalog["total"],
     }
+
+
+def describe_time(moment: datetime) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"

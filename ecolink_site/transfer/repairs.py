@@ -6,7 +6,7 @@ from ecolink_site.transfer.records import EntryRecord, Records, SuggestionRecord
 from ecolink_site.transfer.report import Report
 from memories.errors import Refusal
 from memories.models import Kind, Suggestion
-from memories.text import CONTROLS, MAX_NAME_CHARS, check_content, digest_of
+from memories.text import MAX_NAME_CHARS, check_content, digest_of, storable_name
 
 
 def repair(records: Records, report: Report) -> None:
@@ -17,10 +17,6 @@ def repair(records: Records, report: Report) -> None:
         pool.merged_into = pool.merged_into and storable_pool_id(pool.merged_into)
     for tombstone in records.tombstones:
         tombstone.pool = tombstone.pool and storable_pool_id(tombstone.pool)
-
-
-def storable_name(name: str) -> str:
-    return CONTROLS.sub(" ", name.replace("\r\n", "\n")).strip()[:MAX_NAME_CHARS].rstrip()
 
 
 def storable_pool_id(pool_id: str) -> str:

@@ -9,11 +9,11 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from memories.compression.cautions import cautions_of
 from memories.compression.facts import Fact, mergeable
 from memories.models import Merge, MergeMember
+from memories.services.bulk import in_batches
 from memories.transactions import writing
 
 MAX_MEMBERS = 50
 DECLINED = (Merge.Status.REJECTED, Merge.Status.UNDONE)
-_IDS_PER_QUERY = 900
 
 
 class Draft(NamedTuple):
@@ -71,8 +71,8 @@ def merges_propose(drafts: Iterable[Draft], *, superseding: QuerySet[Merge] | No
             withdrawn.append(merge_id)
         else:
             known.add(entry_ids)
-    for start in range(0, len(withdrawn), _IDS_PER_QUERY):
-        Merge.objects.filter(id__in=withdrawn[start : start + _IDS_PER_QUERY]).delete()
+    for ids in in_batches(withdrawn):
+        Merge.objects.filter(id__in=ids).delete()
 
     new = [draft for entry_ids, draft in current.items() if entry_ids not in known]
     Merge.objects.bulk_create(draft.merge for draft in new)

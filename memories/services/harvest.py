@@ -16,7 +16,14 @@ from memories.search import fold
 from memories.services.entries import Provenance, entry_add, entry_revise
 from memories.services.pools import pool_ensure
 from memories.tags import Tag, parse_tags
-from memories.text import CONTROLS, MAX_NAME_CHARS, UNSTORABLE, check_content, clean_name, digest_of
+from memories.text import (
+    MAX_NAME_CHARS,
+    UNSTORABLE,
+    check_content,
+    clean_name,
+    digest_of,
+    storable_name,
+)
 from memories.transactions import writing
 
 # A model stuck in a loop must not fill the pool, or keep other writers waiting.
@@ -131,7 +138,7 @@ def _is_overtaken(statement: Statement, said_at: datetime, *, add_only: bool) ->
 
 def _pool_name(wanted: str, preferences: Preferences) -> str:
     """A chat's title is a model's words too."""
-    name = CONTROLS.sub(" ", UNSTORABLE.sub("", wanted))[:MAX_NAME_CHARS].strip()
+    name = storable_name(UNSTORABLE.sub("", wanted))
     return "" if is_forbidden(Tag(None, name), preferences) else name
 
 

@@ -24,10 +24,8 @@ from memories.models.entries import EntryQuerySet, new_version_code
 from memories.services.bulk import entry_batches, require_unchanged
 from memories.services.entries import Provenance, entry_add, entry_revise, require_free_name
 from memories.services.pools import pool_ensure
-from memories.text import MAX_NAME_CHARS, clean_name, required_name
+from memories.text import clean_name, numbered_name, required_name
 from memories.transactions import writing
-
-_SUFFIX_CHARS = 10
 
 
 class Placed(NamedTuple):
@@ -118,7 +116,7 @@ def names_for(arriving: EntryQuerySet, *, into: str = "") -> dict[int, str]:
         pool, kind, key = name = wanted[entry_id]
         while (pool, kind, key) in taken:
             tried[name] += 1
-            key = f"{name[2][: MAX_NAME_CHARS - _SUFFIX_CHARS]} ({tried[name] + 1})"
+            key = numbered_name(name[2], tried[name] + 1)
         taken.add((pool, kind, key))
         new_names[entry_id] = key
     return new_names

@@ -2,7 +2,6 @@ import ipaddress
 import time
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import uvicorn
@@ -14,6 +13,7 @@ from django.utils.translation import gettext_lazy
 from dsh_bridge import installer
 from ecolink_site import backups, database, extension_folder, running, server, sqlite_files
 from ecolink_site.management.signing_in import offer_sign_in
+from ecolink_site.transfer.paths import dsh_ecolink_folder
 from memories import search, transactions
 from memories.management.verb import Verb
 from memories.models import Entry
@@ -92,7 +92,7 @@ class Command(Verb):
         return web
 
     def mention_import(self) -> None:
-        if (Path.home() / ".dsh-memory").exists() and not Entry.objects.exists():
+        if dsh_ecolink_folder() and not Entry.objects.exists():
             self.say(_("To bring in your dsh-ecolink memories: ecolink import ~/.dsh-memory"))
 
     def wait_until_unwanted(self, service: running.Service) -> None:

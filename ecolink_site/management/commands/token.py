@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management.base import CommandError
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -10,6 +9,7 @@ from ecolink_site.access import tokens
 from ecolink_site.models import Device
 from memories.management.verb import Verb
 from memories.text import required_name
+from memories.wording import describe_time
 
 
 class Command(Verb):
@@ -42,4 +42,4 @@ class Command(Verb):
 def _last_seen(device: Device) -> str:
     if device.last_seen_at is None:
         return _("never used")
-    return f"{timezone.localtime(device.last_seen_at):%Y-%m-%d %H:%M}"
+    return describe_time(device.last_seen_at)

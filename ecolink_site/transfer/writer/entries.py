@@ -17,7 +17,7 @@ from memories.models import UNDATED, Entry, Kind, Policy, Tombstone, Version
 from memories.queries.lookup import entry_named
 from memories.queries.statements import is_protected
 from memories.services.entries import Provenance, entry_revise
-from memories.text import MAX_NAME_CHARS
+from memories.text import numbered_name
 
 _BATCH = 1000
 
@@ -169,8 +169,7 @@ class EntryWriter:
         wanted = record.key or ""
         holder = Entry.objects.live().facts().filter(key=wanted, pool=record.pool)
         for number in count(2):
-            suffix = f" ({number})"
-            record.key = wanted[: MAX_NAME_CHARS - len(suffix)] + suffix
+            record.key = numbered_name(wanted, number)
             if self._claim_name(record):
                 break
         template = _("The name “%(name)s” is in use, so the imported one is called “%(new)s”.")
