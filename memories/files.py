@@ -1,4 +1,4 @@
-"""Writing the small files that stand beside the pool."""
+"""Paths that users type, and the small files that stand beside the pool."""
 
 import os
 import shutil
@@ -20,3 +20,9 @@ def replace_file(file: Path, data: bytes) -> None:
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def user_path(written: str) -> Path:
+    """Windows shells pass "~" on as it is."""
+    # Path.expanduser raises for a name such as "~notes.md".
+    return Path(os.path.expanduser(written))  # noqa: PTH111

@@ -1,11 +1,4 @@
-import os
 from pathlib import Path
-
-
-def user_path(written: str) -> Path:
-    """Windows shells pass "~" on as it is."""
-    # Path.expanduser raises for a name such as "~notes.md".
-    return Path(os.path.expanduser(written))  # noqa: PTH111
 
 
 def dsh_ecolink_folder() -> Path | None:

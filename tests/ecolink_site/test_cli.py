@@ -37,6 +37,8 @@ def test_saving_over_a_name_needs_its_version(ecolink):
     [
         (["read", "nothing"], {}, "No memory"),
         (["save", "Plan", "absent.md"], {}, "absent.md"),
+        (["save", "Plan", "~absent.md"], {}, "~absent.md"),
+        (["restore", "~absent.sqlite3"], {}, "~absent.sqlite3"),
         (["save", "Plan"], {"stdin": "方案".encode("gbk")}, "UTF-8"),
         (["save", "Plan"], {"stdin": b"x" * 2_000_000}, "1500000"),
         (["list", "--limit", "0"], {}, "--limit"),

@@ -1,6 +1,5 @@
 import sys
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -9,6 +8,7 @@ from django.utils.translation import gettext_lazy
 
 from artifacts.services import artifact_save
 from memories.errors import NameInUse, TooLarge
+from memories.files import user_path
 from memories.management.verb import Verb
 from memories.models import Source
 from memories.queries.rows import row_of
@@ -34,7 +34,7 @@ class Command(Verb):
         parser.add_argument("--json", action="store_true", help=_("print JSON"))
 
     def handle(self, *, name: str, file: str, replace: str, **options: Any) -> None:
-        with sys.stdin.buffer if file == "-" else Path(file).expanduser().open("rb") as stream:
+        with sys.stdin.buffer if file == "-" else user_path(file).open("rb") as stream:
             data = stream.read(_READ_LIMIT)
         if len(data) == _READ_LIMIT:
             raise TooLarge(limit=MAX_CONTENT_BYTES)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from ecolink_site import backups
+from memories.files import user_path
 from memories.management.verb import Verb
 
 
@@ -14,12 +15,12 @@ class Command(Verb):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "path", nargs="?", type=Path, help=_("a file or folder; by default, the backup folder")
+            "path",
+            nargs="?",
+            type=user_path,
+            help=_("a file or folder; by default, the backup folder"),
         )
 
     def handle(self, *, path: Path | None, **options: Any) -> None:
-        if path:
-            file = backups.take_elsewhere(path.expanduser())
-        else:
-            file = backups.take(backups.Reason.MANUAL)
+        file = backups.take_elsewhere(path) if path else backups.take(backups.Reason.MANUAL)
         self.say(_("Backed up to %s") % file)

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from ecolink_site.transfer.paths import user_path
+from memories.files import user_path
 from memories.management.verb import Verb
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site.transfer.paths import user_path
 from memories import search
 from memories.apart import collect_garbage_rarely
 from memories.errors import Busy
+from memories.files import user_path
 from memories.management.verb import Verb
 
 

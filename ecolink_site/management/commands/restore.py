@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 
 from ecolink_site import backups
 from ecolink_site.restoring import restore
+from memories.files import user_path
 from memories.management.verb import Verb
 from memories.models import Entry
 
@@ -16,7 +17,9 @@ class Command(Verb):
     help = gettext_lazy("Put a backup in the pool's place, or list the backups.")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", nargs="?", type=Path, help=_("a backup's path or listed name"))
+        parser.add_argument(
+            "file", nargs="?", type=user_path, help=_("a backup's path or listed name")
+        )
 
     def opens_pool(self, options: dict[str, Any]) -> bool:
         return False
@@ -25,7 +28,6 @@ class Command(Verb):
         if file is None:
             self.list_backups()
             return
-        file = file.expanduser()
         listed = backups.folder() / file
         previous = restore(listed if listed.exists() and not file.exists() else file)
         self.say(_("Restored. Memories in the pool: %d") % Entry.objects.live().count())
