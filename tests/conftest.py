@@ -5,12 +5,12 @@ from django.conf import settings as django_settings
 from django.utils import translation
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from rest_framework.test import APIClient
 
 from ecolink_site.access import sign_in, tokens
 from ecolink_site.models import Device
 from memories import transactions
 from tests.support.installation import Installation
+from tests.support.rest import client_with
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -46,13 +46,6 @@ def pytest_runtest_makereport():
 def _english():
     """A request leaves its language active, which would reach the next test."""
     translation.deactivate()
-
-
-def client_with(token):
-    client = APIClient(HTTP_HOST="127.0.0.1")
-    client.default_format = "json"
-    client.credentials(HTTP_AUTHORIZATION=f"Bearer {token}")
-    return client
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 from django.contrib.admin.models import LogEntry
-from django.utils import timezone
 
 from memories.models import Entry, Pool
 from memories.services import bulk
@@ -10,11 +7,7 @@ from memories.services.entries import entry_update
 from memories.services.pools import pool_rename
 from memories.services.trash import entries_trash
 from tests.admin.browsing import ENTRIES, act, confirm, notices, page_of, post, rows, selection
-from tests.support.factories import BY_USER, make_artifact, make_fact, only
-
-
-def days_ago(days):
-    return timezone.now() - timedelta(days=days)
+from tests.support.factories import BY_USER, days_ago, make_artifact, make_fact, only
 
 
 def test_the_list_is_newest_first_and_leaves_out_the_trash(owner_client):

@@ -1,16 +1,9 @@
 """A web chat, as the extension reports it."""
 
-from datetime import timedelta
 from itertools import count
-
-from django.utils import timezone
 
 from memories.models import Entry
 from tests.artifacts.samples import stream
-
-
-def days_ago(days):
-    return timezone.now() - timedelta(days=days)
 
 
 def facts():

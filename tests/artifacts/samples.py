@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from tests.support.tags import tag as tag
+
 CASES = Path(__file__).parents[1] / "cases" / "deepseek"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
 STREAMS = sorted(name for name in EXPECTED if name.endswith(".sse"))
@@ -11,11 +13,6 @@ HISTORIES = sorted(name for name in EXPECTED if name.endswith(".history.json"))
 
 def case(name):
     return (CASES / name).read_bytes().decode()
-
-
-def tag(key, content, importance="called"):
-    named = f' key="{key}"' if key else ""
-    return f'<DSM:memory_write{named} importance="{importance}">{content}</DSM:memory_write>'
 
 
 def events(*patches):

@@ -17,9 +17,9 @@ from tests.artifacts.samples import (
     message,
     opening,
     stream,
-    tag,
 )
 from tests.support.factories import make_fact, only
+from tests.support.tags import tag
 
 OSLO, BERGEN = tag("city", "Oslo"), tag("city", "Bergen")
 

@@ -10,11 +10,20 @@ from memories.services.entries import Provenance, entry_update
 from memories.services.harvest import MAX_TAGS_PER_MESSAGE, model_write
 from memories.services.organising import entries_move, pools_merge
 from memories.services.suggestions import suggestion_reject
-from memories.services.trash import entries_erase, entries_trash
+from memories.services.trash import entries_trash
 from memories.tags import Tag
-from tests.artifacts.chatting import WebChat, days_ago, facts
-from tests.artifacts.samples import case, history, message, stream, tag
-from tests.support.factories import BY_USER, make_artifact, make_fact, only, text_of
+from tests.artifacts.chatting import WebChat, facts
+from tests.artifacts.samples import case, history, message, stream
+from tests.support.factories import (
+    BY_USER,
+    days_ago,
+    erase,
+    make_artifact,
+    make_fact,
+    only,
+    text_of,
+)
+from tests.support.tags import tag
 
 OSLO, BERGEN = tag("city", "Oslo"), tag("city", "Bergen")
 
@@ -26,11 +35,6 @@ def chat(extension_api):
 
 def edit(fact, **change):
     entry_update(fact.ref, fact.version, BY_USER, **change)
-
-
-def erase(fact):
-    entries_trash(only(fact))
-    entries_erase(only(fact))
 
 
 LATER_CHANGES = {

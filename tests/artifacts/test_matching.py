@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artifacts.deepseek import Answer, answers_showing
-from tests.artifacts.samples import EXPECTED, tag
+from tests.artifacts.samples import EXPECTED
+from tests.support.tags import tag
 
 PLAIN = EXPECTED["plain.sse"]["text"]
 PLAIN_SHOWN = (

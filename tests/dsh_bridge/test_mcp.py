@@ -2,35 +2,12 @@
 
 import json
 import subprocess
-from contextlib import contextmanager
 
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import MCPError
 
 from tests.support.installation import Installation
-
-
-class Agent:
-    def __init__(self, portal, client):
-        self.portal, self.client = portal, client
-
-    def call(self, tool, **arguments):
-        result = self.portal.call(self.client.call_tool, tool, arguments)
-        return {"isError": result.is_error, **json.loads(result.content[0].text)}
-
-
-@contextmanager
-def connect(ecolink, *arguments, mode="auto"):
-    command, *rest = [*ecolink.command, "mcp", *arguments]
-    # A Windows console's encoding must not reach the protocol.
-    env = ecolink.env | {"PYTHONUTF8": "0", "PYTHONIOENCODING": "gbk"}
-    server = StdioServerParameters(command=command, args=rest, env=env, cwd=ecolink.folder)
-    with (
-        start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server, mode=mode)) as client,
-    ):
-        yield Agent(portal, client)
+from tests.support.mcp_client import connect
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from ecolink_site.access import sign_in, tokens
 from ecolink_site.models import Device, SignInLink
-from tests.conftest import client_with
 from tests.support.factories import make_fact
+from tests.support.rest import client_with
 
 SOME_UUID = "6c566944-0d43-4cb0-bd8a-9f51379ab226"
 

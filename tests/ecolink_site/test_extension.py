@@ -11,7 +11,7 @@ from django.urls import reverse
 from ecolink_site import __version__, extension_folder
 from ecolink_site.access import sign_in, tokens
 from ecolink_site.models import Device
-from tests.conftest import client_with
+from tests.support.rest import client_with
 
 SECRET = "5" * 64
 APPROVAL = {"name": "Chrome (macOS)", "digest": tokens.secret_digest(SECRET)}

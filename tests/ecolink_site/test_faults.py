@@ -11,7 +11,7 @@ from contextlib import closing
 import httpx
 import pytest
 
-from tests.dsh_bridge.test_mcp import connect as connect_mcp
+from tests.support.mcp_client import connect as connect_mcp
 from tests.support.waiting import eventually
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Limits are set with prlimit")

@@ -13,8 +13,8 @@ from memories.services.organising import pools_merge
 from memories.services.pools import pool_rename
 from memories.services.trash import entries_erase, entries_trash
 from memories.tags import INSTRUCTION
-from tests.artifacts.chatting import WebChat, days_ago
-from tests.support.factories import make_artifact, make_fact, only
+from tests.artifacts.chatting import WebChat
+from tests.support.factories import days_ago, make_artifact, make_fact, only
 
 QUESTION = "PostgreSQL database"
 

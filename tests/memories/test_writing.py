@@ -12,13 +12,9 @@ from memories.services.entries import entry_restore_version, entry_update, fact_
 from memories.services.pools import pool_choose, pool_rename
 from memories.services.trash import entry_trash
 from memories.text import MAX_CONTENT_BYTES
-from tests.support.factories import BY_USER, make_artifact, make_fact, only, text_of
+from tests.support.factories import BY_USER, make_artifact, make_fact, only, text_of, texts_of
 
 pytestmark = pytest.mark.django_db
-
-
-def texts_of(entry):
-    return list(entry.versions.order_by("number").values_list("content", flat=True))
 
 
 def test_a_new_fact_is_manual():

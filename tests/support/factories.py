@@ -1,8 +1,13 @@
-"""Entries for tests, made through the real write functions."""
+"""Entries for tests: making them through the real write functions, and reading them back."""
+
+from datetime import timedelta
+
+from django.utils import timezone
 
 from artifacts.services import artifact_save
 from memories.models import SHARED, Entry, Policy, Source
 from memories.services.entries import Provenance, entry_update, fact_write
+from memories.services.trash import entries_erase, entries_trash
 
 BY_USER = Provenance(Source.ADMIN)
 
@@ -30,3 +35,16 @@ def only(*entries):
 
 def text_of(entry):
     return only(entry).get().current_version().content
+
+
+def texts_of(entry):
+    return list(entry.versions.order_by("number").values_list("content", flat=True))
+
+
+def erase(entry):
+    entries_trash(only(entry))
+    entries_erase(only(entry))
+
+
+def days_ago(days):
+    return timezone.now() - timedelta(days=days)

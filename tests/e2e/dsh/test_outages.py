@@ -9,9 +9,9 @@ import httpx
 import pytest
 
 from tests.e2e.dsh.pool import Pool
-from tests.e2e.dsh.test_writing import tag
 from tests.e2e.dsh_host import Dsh
 from tests.e2e.scripted_model import Call
+from tests.support.tags import tag
 from tests.support.waiting import eventually
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from memories.tags import INSTRUCTION
 from tests.e2e.dsh.pool import Pool
-from tests.e2e.dsh.test_writing import tag
 from tests.e2e.dsh_host import Dsh
 from tests.e2e.scripted_model import ScriptedModel
 from tests.support.installation import Installation
+from tests.support.tags import tag
 
 
 @pytest.fixture(scope="module")

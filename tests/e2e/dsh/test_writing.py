@@ -3,11 +3,8 @@
 import json
 
 from tests.e2e.scripted_model import Call, Thought
+from tests.support.tags import tag
 from tests.support.waiting import eventually
-
-
-def tag(key, text, importance="called"):
-    return f'<DSM:memory_write key="{key}" importance="{importance}">{text}</DSM:memory_write>'
 
 
 def test_commands_answer_the_user_and_never_reach_the_model(host, pool):

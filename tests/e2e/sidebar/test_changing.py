@@ -2,13 +2,11 @@
 
 from playwright.sync_api import expect
 
+from tests.support.tags import tag
+
 
 def text_of(pool, row):
     return pool.api.get(f"/entries/{row['ref']}/content", params={"limit": 4000}).json()["content"]
-
-
-def tag(key, text):
-    return f'<DSM:memory_write key="{key}" importance="always">{text}</DSM:memory_write>'
 
 
 def test_the_switch_reclassifies_and_says_what_that_affects(panel, pool):
@@ -96,7 +94,9 @@ def test_a_memory_trashed_elsewhere_can_no_longer_be_injected(panel, pool):
 def test_a_models_suggestions_are_accepted_or_rejected(panel, pool, host):
     editor = pool.fact("Uses Vim", "editor", universal=True)
     shell = pool.fact("Uses Bash", "shell", universal=True)
-    host.model.script.append(tag("editor", "Uses Emacs") + tag("shell", "Uses Fish"))
+    host.model.script.append(
+        tag("editor", "Uses Emacs", "always") + tag("shell", "Uses Fish", "always")
+    )
     panel.send()
     panel.root.get_by_role("tab", name="Suggestions 2").click()
     cards = panel.root.get_by_role("listitem")

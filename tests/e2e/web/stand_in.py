@@ -124,10 +124,6 @@ class StandIn:
         return reply, chat.add_answer(parent, reply)
 
 
-def tag(key, content, importance="called"):
-    return f'<DSM:memory_write key="{key}" importance="{importance}">{content}</DSM:memory_write>'
-
-
 def as_reply(answer):
     return answer if isinstance(answer, Reply) else Reply(answer)
 

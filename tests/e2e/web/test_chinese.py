@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.web.browser import Browser
-from tests.e2e.web.stand_in import tag
+from tests.support.tags import tag
 
 
 @pytest.mark.parametrize("locale", ["zh-CN", "zh-TW"])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.e2e.web.stand_in import tag
+from tests.support.tags import tag
 
 
 def test_it_calls_nothing_until_one_approval_connects_it(new_browser):

@@ -5,7 +5,8 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.web.stand_in import ORIGIN, Reply, tag
+from tests.e2e.web.stand_in import ORIGIN, Reply
+from tests.support.tags import tag
 
 LAST_WEEK = time.time() - 7 * 86400
 

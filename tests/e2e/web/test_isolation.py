@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.e2e.web.stand_in import SITE_TOKEN, tag
+from tests.e2e.web.stand_in import SITE_TOKEN
+from tests.support.tags import tag
 
 _LISTEN = """() => {
   window.heard = [];

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.e2e.web.stand_in import tag
+from tests.support.tags import tag
 
 _FORGE_STREAMS = """(conversations) => {
   for (const conversation of conversations) {

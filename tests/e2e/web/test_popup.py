@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.e2e.web.stand_in import tag
+from tests.support.tags import tag
 
 _CHOOSE_MENU_ITEM = """async () => {
   const [tab] = await chrome.tabs.query({ url: "https://chat.deepseek.com/*" });

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.web.browser import Editor
-from tests.e2e.web.stand_in import Reply, tag
+from tests.e2e.web.stand_in import Reply
+from tests.support.tags import tag
 
 PLAN = (
     "## 番茄 plan\r\n\r\nWater **twice** a day.[reference:0]  \r\n\r\n"

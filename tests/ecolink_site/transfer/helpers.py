@@ -9,8 +9,7 @@ from ecolink_site.transfer.files import files_at
 from ecolink_site.transfer.importing import import_files
 from memories import changes
 from memories.models import Entry
-from memories.services.trash import entries_erase, entries_trash
-from tests.support.factories import only
+from tests.support.factories import texts_of
 from tests.support.installation import CASES
 
 SAMPLE = CASES / "dsh-ecolink-pool"
@@ -72,17 +71,8 @@ def old_folder(folder, *shared, chats=None, staged=None, archived=None, suggesti
     return folder
 
 
-def texts_of(entry):
-    return list(entry.versions.order_by("number").values_list("content", flat=True))
-
-
 def texts_by_name():
     return {entry.key: texts_of(entry) for entry in Entry.objects.all()}
-
-
-def erase(entry):
-    entries_trash(only(entry))
-    entries_erase(only(entry))
 
 
 def exported_models():

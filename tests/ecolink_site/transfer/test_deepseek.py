@@ -9,7 +9,6 @@ from memories.models import Entry, Suggestion
 from tests.ecolink_site.transfer.helpers import (
     assert_second_run_changes_nothing,
     counts_of,
-    erase,
     members_of,
     pool_state,
     run_import,
@@ -17,8 +16,9 @@ from tests.ecolink_site.transfer.helpers import (
     write,
     zipped,
 )
-from tests.support.factories import make_fact
+from tests.support.factories import erase, make_fact
 from tests.support.installation import CASES
+from tests.support.tags import tag
 
 pytestmark = pytest.mark.django_db
 
@@ -39,12 +39,6 @@ def answer(number, text, day=1, parent=None, status="FINISHED"):
         "inserted_at": f"2026-03-{day:02d}T12:00:00Z" if day else None,
         "fragments": [{"type": "RESPONSE", "content": text}],
     }
-
-
-def tag(key, text, importance="called"):
-    return (
-        f'Noted. <DSM:memory_write key="{key}" importance="{importance}">{text}</DSM:memory_write>'
-    )
 
 
 def export_of(folder, **chats):

@@ -21,9 +21,9 @@ from tests.ecolink_site.transfer.helpers import (
     old_id,
     run_import,
     texts_by_name,
-    texts_of,
     write,
 )
+from tests.support.factories import texts_of
 
 pytestmark = pytest.mark.django_db
 

@@ -26,7 +26,6 @@ from memories.services.trash import entries_trash
 from tests.ecolink_site.transfer.helpers import (
     SAMPLE,
     assert_second_run_changes_nothing,
-    erase,
     exported_models,
     members_of,
     pool_state,
@@ -34,7 +33,8 @@ from tests.ecolink_site.transfer.helpers import (
     texts_by_name,
     write,
 )
-from tests.support.factories import BY_USER, make_artifact, make_fact, only
+from tests.support.factories import BY_USER, erase, make_artifact, make_fact, only
+from tests.support.tags import tag
 
 pytestmark = pytest.mark.django_db
 
@@ -42,10 +42,6 @@ texts = st.sampled_from(["Tea", " 猫\r\n"]) | st.text(min_size=1, max_size=20)
 names = st.sampled_from(["a", "A", "城市 b"]) | st.text(max_size=5)
 pools = st.sampled_from(["shared", "chat", "项目"])
 times = st.datetimes(datetime(1960, 1, 1), datetime(2100, 1, 1), timezones=st.just(UTC))  # noqa: DTZ001
-
-
-def tag(key, text):
-    return f'<DSM:memory_write key="{key}">{text}</DSM:memory_write>'
 
 
 def on_entry(change):

@@ -14,12 +14,11 @@ from memories.text import MAX_CONTENT_BYTES
 from tests.ecolink_site.transfer.helpers import (
     assert_second_run_changes_nothing,
     counts_of,
-    erase,
     run_import,
     texts_by_name,
     write,
 )
-from tests.support.factories import BY_USER, make_fact
+from tests.support.factories import BY_USER, erase, make_fact
 
 pytestmark = pytest.mark.django_db
 

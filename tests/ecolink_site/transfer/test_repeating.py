@@ -18,7 +18,6 @@ from tests.ecolink_site.transfer.helpers import (
     SAMPLE,
     assert_second_run_changes_nothing,
     counts_of,
-    erase,
     old_entry,
     old_folder,
     old_id,
@@ -27,7 +26,7 @@ from tests.ecolink_site.transfer.helpers import (
     texts_by_name,
     write,
 )
-from tests.support.factories import BY_USER, make_artifact, make_fact, only
+from tests.support.factories import BY_USER, erase, make_artifact, make_fact, only
 
 pytestmark = pytest.mark.django_db
 
