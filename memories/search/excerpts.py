@@ -29,7 +29,7 @@ def excerpt(query: Query, text: str) -> Excerpt:
 
 
 def _match_offset(query: Query, text: str) -> int:
-    for place in _places(query.text, text):
+    if (place := _typed_place(query.text, text)) is not None:
         return place
     # Chinese has no case, so this spares folding the text.
     words = query.words.values()
@@ -41,7 +41,7 @@ def _match_offset(query: Query, text: str) -> int:
 
 def _folded_place(query: Query, folded: str) -> int:
     typed = fold(query.text)
-    for place in _places(typed, folded):
+    if (place := _typed_place(typed, folded)) is not None:
         return place
     if typed in folded:
         return folded.index(typed)
@@ -50,6 +50,20 @@ def _folded_place(query: Query, folded: str) -> int:
         if present := {needle for needle in needles if needle in folded}:
             return _densest_place(present, folded)
     return 0
+
+
+def _typed_place(typed: str, text: str) -> int | None:
+    """The first place, if possible where the last word ends too: "step 1" before "step 10"."""
+    first = None
+    for place in _places(typed, text):
+        if not _splits_word(text, place + len(typed)):
+            return place
+        first = place if first is None else first
+    return first
+
+
+def _splits_word(text: str, at: int) -> bool:
+    return bool(at and WORD.match(text[at - 1]) and WORD.match(text[at : at + 1]))
 
 
 def _beginnings(word: str) -> list[str]:
@@ -74,10 +88,9 @@ def _densest_place(needles: set[str], text: str) -> int:
 
 def _places(needle: str, text: str) -> Iterator[int]:
     """Where `needle` begins, except inside a word: "art" is not in "start"."""
-    is_word = WORD.match(needle)
     at = text.find(needle)
     while at >= 0:
-        if not (is_word and at and WORD.match(text[at - 1])):
+        if not _splits_word(text, at):
             yield at
         at = text.find(needle, at + 1)
 

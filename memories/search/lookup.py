@@ -30,8 +30,9 @@ class Lookup:
         self._pending_ids = {row >> SIZE_BITS for row in self._pending}
 
     def rows(self, groups: Sequence[Terms]) -> list[list[int]]:
-        """For each group, the rows that hold all of its terms."""
-        return [self._among_members(rows) for rows in self._find(groups, _NO_LIMIT)]
+        """For each group, the rows that hold all of its terms. An empty group finds none."""
+        found = iter(self._find([group for group in groups if group], _NO_LIMIT))
+        return [self._among_members(next(found)) if group else [] for group in groups]
 
     def rows_by_term(self, terms: Terms, *, at_most: int) -> dict[str, list[int]]:
         """Leaves out each term that more than `at_most` entries hold, members or not."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 from memories.search import terms, vocabulary
@@ -65,6 +66,19 @@ class Query:
     def is_one_keyword(self) -> bool:
         is_word = len(self.units) <= _MAX_WORD_UNITS or not self.is_sentence
         return (is_word or not self.has_characters) and len(self.text.split()) == 1
+
+    @property
+    def core(self) -> set[str]:
+        """Terms that a text holds even if the query begins or ends inside one of its words."""
+        if len(self.units) == 1:
+            return terms.identifier_terms(self.text)
+        ends = {0, len(self.units) - 1}
+        kept = [
+            unit.term
+            for at, unit in enumerate(self.units)
+            if at not in ends or not terms.WORD.match(unit.text)
+        ]
+        return set(map(add, kept, kept[1:])) if len(kept) < len(self.units) else set()
 
     @property
     def has_characters(self) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from itertools import chain, takewhile
 
 from memories.search import literal, terms
-from memories.search.backends import Terms
 from memories.search.indexing import SIZE_BITS, SIZE_MASK
 from memories.search.lookup import Lookup
 from memories.search.query import Query
@@ -55,19 +54,30 @@ def _whole_matches(query: Query, lookup: Lookup) -> tuple[list[int], list[int]]:
     """
     # The words of one Chinese keyword are only what is left when function words are cut from it.
     words = () if query.is_one_keyword and query.has_characters else query.words.keys()
-    forms: list[Terms] = [form for form in (query.typed, words) if form]
     if words == query.typed:
-        del forms[1:]
-    tiers = lookup.rows(forms)
+        words = ()
+    typed, worded, cut = lookup.rows([query.typed, words, query.core])
     # A name's terms are among its entry's, so a question seldom needs this second look.
-    if any(tiers):
-        in_names = [[terms.in_name(term) for term in form] for form in forms]
-        tiers[:0] = lookup.rows([[terms.whole_name(query.text)], *in_names])
+    named, typed_in_name, worded_in_name = (
+        lookup.rows([[terms.whole_name(query.text)], _in_name(query.typed), _in_name(words)])
+        if typed or worded
+        else ([], [], [])
+    )
     scattered = []
-    if query.is_sentence and len(forms) > 1:
-        scattered = [row for row in tiers[-1] if row & SIZE_MASK >= _LONG_SIZE]
-        tiers[-1] = [row for row in tiers[-1] if row & SIZE_MASK < _LONG_SIZE]
-    return _unique(*map(_shortest_then_newest, tiers)), _shortest_then_newest(scattered)
+    if query.is_sentence:
+        scattered = [row for row in worded if row & SIZE_MASK >= _LONG_SIZE]
+        worded = [row for row in worded if row & SIZE_MASK < _LONG_SIZE]
+    # Without its function words, "vitamin D" is also the name "vitamin C".
+    tiers = [named, typed_in_name, [] if query.is_sentence else worded_in_name, typed]
+    whole = _unique(*map(_shortest_then_newest, tiers))
+    if len(whole) < _PAGE:
+        whole += literal.holding(query.text, _shortest_then_newest([*{*cut} - {*typed}]))
+    rest = map(_shortest_then_newest, (worded_in_name, worded))
+    return _unique(whole, *rest), _shortest_then_newest(scattered)
+
+
+def _in_name(form: Iterable[str]) -> list[str]:
+    return [terms.in_name(term) for term in form]
 
 
 def _shortest_then_newest(rows: list[int]) -> list[int]:

@@ -7,7 +7,7 @@ A change here needs a migration that deletes the IndexPosition, so that all is i
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import add
 
@@ -19,7 +19,8 @@ from memories.text import digest_of
 # Scripts that are written without spaces: Chinese characters and kana.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 # The ending keeps C++ and C# apart from C. A longer run of letters counts as several words.
-WORD = re.compile(rf"[^\W_{UNSPACED}]{{1,64}}(?:\+\+|#(?!\w))?")
+_LETTER = rf"[^\W_{UNSPACED}]"
+WORD = re.compile(rf"{_LETTER}{{1,64}}(?:\+\+|#(?!{_LETTER}))?")
 UNIT = re.compile(rf"[{UNSPACED}]|{WORD.pattern}|\S")
 
 # Marks that `fold` never leaves in a text, so that no text can imitate a marked term.
@@ -94,13 +95,23 @@ def text_terms(text: str) -> set[str]:
     for piece in _SLICE.finditer(text):
         units = UNIT.findall(fold(piece[0]))
         row = [*last, *map(term_of, units)]
-        terms.update(row, map(add, row, row[1:]), spellings(set(units)))
-        terms.update(term_of(part.lower()) for part in _identifier_parts(piece[0]))
+        distinct = set(units)
+        terms.update(row, map(add, row, row[1:]), spellings(distinct))
+        terms.update(identifier_terms(piece[0]), _terms_around_endings(distinct))
         last = row[-1:]
     return terms
 
 
-def _identifier_parts(text: str) -> list[str]:
+def identifier_terms(text: str) -> set[str]:
     """The words inside `getUserById` or `utf16`."""
     identifiers = filter(_HUMP.search, set(_IDENTIFIER.findall(text)))
-    return _IDENTIFIER_PART.findall(" ".join(identifiers))
+    return {term_of(part.lower()) for part in _IDENTIFIER_PART.findall(" ".join(identifiers))}
+
+
+def _terms_around_endings(units: set[str]) -> Iterator[str]:
+    """`Notepad++` and `#topic#` hold a word and symbols. In `C++`, the letter is not a word."""
+    for unit in units:
+        if unit[-1] in "+#" and (word := unit.rstrip("+#")):
+            yield from (unit[-1], unit[len(word) :])
+            if len(word) > 1:
+                yield from (term_of(word), *spellings([word]))

@@ -74,6 +74,38 @@ def test_languages_named_by_symbols_are_told_apart(names):
     assert [names(query) for query in ("c++", "C#", "c")] == [["plus"], ["sharp"], ["plain"]]
 
 
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("C#", "用C#写后端"),
+        ("notepad", "Edits in Notepad++"),
+        ("python", "关注了#Python#话题"),
+        ("++", "Writes C++"),
+        ("getUser", "Calls getUserById"),
+        ("UserBy", "Calls getUserById"),
+    ],
+)
+def test_a_match_in_a_longer_word_is_not_hidden_by_a_plain_one(names, query, text):
+    make_facts(plain=f"Has {query} alone", inside=text, other="Get the user by name, in C")
+
+    assert {"plain", "inside"} == set(names(query))
+
+
+def test_a_passage_cut_inside_words_ranks_above_partial_matches(names):
+    make_artifact("Runbook", f"{PADDING * 200}Restart the billing database nightly.{PADDING * 200}")
+    for number in range(15):
+        make_fact(f"Art of the billing database, night {number}", f"note {number}")
+
+    assert names("start the billing database night")[0] == "Runbook"
+
+
+def test_a_name_that_lacks_part_of_the_query_comes_after_the_query_as_typed(names):
+    make_fact("Takes vitamin D in winter", "winter")
+    make_fact("Every day", "vitamin C")
+
+    assert names("vitamin D") == ["winter", "vitamin C"]
+
+
 def test_names_then_the_query_as_typed_then_all_its_words_come_first(names):
     make_fact("Nothing here", "green tea")
     make_fact("Nothing here", "my green tea notes")
@@ -175,9 +207,9 @@ def test_filters_and_the_trash_narrow_a_search(names):
     assert len(names("tea")) == len(names("ea")) == 5
 
 
-@pytest.mark.parametrize("query", ["tea", "Who has tea or coffee?", "ea"])
+@pytest.mark.parametrize("query", ["tea", "Who has tea or coffee?", "ea", "PotOf"])
 def test_pages_of_a_search_hold_each_match_once(page, query):
-    refs = {make_fact(f"tea {'x' * number}").ref for number in range(45)}
+    refs = {make_fact(f"tea aPotOf{'X' * number}").ref for number in range(45)}
 
     pages = [page(query, offset=offset, limit=20) for offset in (0, 20, 40)]
 
@@ -202,6 +234,8 @@ def test_a_queryset_is_ranked_as_the_api_ranks_it(names, settle):
         ("青霉素", "对青霉素过敏", "青霉素"),
         ("QUASAR", "Sees a ｑｕａｓａｒ", "ｑｕａｓａｒ"),
         ("art", "We start with art", "art\n"),
+        ("step 1", "step 10, then step 1", "step 1\n"),
+        ("JAVA", "JavaScript is not Java", "Java\n"),
         ("uasa", "Sees a quasar", "uasa"),
         ("When are parties held?", "The party was held in May", "party"),
         ("谁对青霉素过敏呢？", "小林对青霉素严重过敏", "对青霉"),
