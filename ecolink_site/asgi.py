@@ -6,6 +6,7 @@ handler opens a thread and a connection for each request, which triples the time
 
 import asyncio
 import contextvars
+import gc
 from contextlib import closing
 from io import BytesIO
 
@@ -19,6 +20,7 @@ from ecolink_site.events import EventsConsumer
 from ecolink_site.gate import Gate, Message, Receive, Send
 
 THREADS = 8
+_LARGE_BODY_BYTES = 500_000
 
 django = WSGIHandler()
 streaming = WSGIMiddleware(django, workers=THREADS)  # type: ignore[arg-type]
@@ -37,6 +39,9 @@ async def http(scope: Message, receive: Receive, send: Send) -> None:
     )
     await send(start)
     await send({"type": "http.response.body", "body": content})
+    if len(body) > _LARGE_BODY_BYTES:
+        # DRF leaves copies of a body in reference cycles, which could wait long to be freed.
+        gc.collect(1)
 
 
 def answer(scope: Message, body: bytes) -> tuple[Message, bytes]:
