@@ -33,10 +33,14 @@ def migrations_in(file: Path) -> set[tuple[str, str]]:
 
 def verify(file: Path, *, thorough: bool = False) -> None:
     """Read every page. `thorough` also compares each index with its table."""
-    check = "PRAGMA integrity_check(1)" if thorough else "PRAGMA quick_check(1)"
+    check = "integrity_check" if thorough else "quick_check"
     with opened(file) as database:
-        if database.execute(check).fetchall() != [("ok",)]:
-            raise Damaged
+        # Table by table, to leave out virtual ones. From 3.44 on, SQLite's own check would work
+        # through the whole search index, which is slow, and which `doctor` can rebuild anyway.
+        stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+        for (table,) in [("sqlite_master",), *database.execute(stored)]:
+            if database.execute(f'PRAGMA {check}("{table}")').fetchone() != ("ok",):
+                raise Damaged
 
 
 def copy_into(source: Path, target: Path) -> None:

@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-from tests.support.tags import tag as tag
-
 CASES = Path(__file__).parents[1] / "cases" / "deepseek"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
 STREAMS = sorted(name for name in EXPECTED if name.endswith(".sse"))

@@ -17,9 +17,10 @@ from pathlib import Path
 
 import django
 
-from tests.artifacts.samples import ending, events, history, message, opening, stream, tag
+from tests.artifacts.samples import ending, events, history, message, opening, stream
 from tests.benchmarks.tables import print_table
 from tests.support.installation import Installation
+from tests.support.tags import tag
 
 MAX_GROWTH = 8
 UNITS = 10_000
