@@ -13,7 +13,7 @@ from artifacts.deepseek import (
     decode_stream,
 )
 from memories.models import UNDATED, Entry, Source
-from memories.queries.statements import chat_pool_id
+from memories.queries.pools import chat_pool_id
 from memories.services.entries import Provenance
 from memories.services.harvest import Status, harvest_message, was_harvested
 from memories.text import digest_of

@@ -2,8 +2,7 @@
 
 from memories import changes
 from memories.models import Change, Pool
-from memories.queries.pools import PoolRow
-from memories.queries.statements import chat_pool_id, pool_heir
+from memories.queries.pools import PoolRow, chat_pool_id, pool_heir
 from memories.services.organising import pools_merge
 from memories.services.pools import pool_choose, pool_ensure
 from memories.transactions import writing

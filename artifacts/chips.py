@@ -9,8 +9,9 @@ from itertools import islice
 from typing import Literal, TypedDict
 
 from memories.models import Entry, Preferences, Suggestion
+from memories.queries.pools import chat_pool_id
 from memories.queries.rows import Row, row_of
-from memories.queries.statements import Statement, chat_pool_id
+from memories.queries.statements import Statement
 from memories.services.harvest import MAX_TAGS_PER_MESSAGE, is_forbidden, is_storable
 from memories.services.undo import is_undoable
 from memories.tags import Markup, Tag, find_markup

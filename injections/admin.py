@@ -17,7 +17,7 @@ from memories.admin.base import ServiceAdmin
 from memories.admin.entry_pages import EntryPages
 from memories.errors import Missing
 from memories.models import Entry, Pool, Source
-from memories.queries.statements import chat_pool_id
+from memories.queries.pools import chat_pool_id
 
 PER_PAGE = 30
 RECENT = 10

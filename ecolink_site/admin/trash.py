@@ -16,7 +16,7 @@ from memories.admin.base import answers, go_back, seen_position
 from memories.admin.entries import EntryList
 from memories.models import Entry, Merge, Pool, Version
 from memories.models.entries import EntryQuerySet
-from memories.queries.statements import chat_pool_id
+from memories.queries.pools import chat_pool_id
 from memories.services.bulk import require_unchanged
 from memories.services.trash import entries_erase, entries_restore
 from memories.transactions import writing

@@ -13,7 +13,7 @@ from injections.recall.choosing import Choice, choose
 from injections.recall.mentions import find_mentions
 from memories.errors import Missing
 from memories.models import Entry, Source, Version
-from memories.queries.statements import chat_pool_id, pool_heir
+from memories.queries.pools import chat_pool_id, pool_heir
 from memories.services.entries import entries_mark_used
 from memories.transactions import writing_records
 

@@ -42,10 +42,6 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         """Entries that may enter a conversation by themselves."""
         return self.live().filter(archived=False)
 
-    def protected(self) -> "EntryQuerySet":
-        """Entries that a model may not change."""
-        return self.filter(Q(policy=Policy.UNIVERSAL) | Q(pinned=True))
-
     def keyed_like(self, key: str) -> "EntryQuerySet":
         """Match a key in any case, since memory tags lower-case theirs."""
         return self.alias(lower_key=Lower("key")).filter(lower_key=Lower(models.Value(key)))

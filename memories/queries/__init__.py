@@ -1,1 +1,1 @@
-"""Named reads, in the shapes that the public contract gives them."""
+"""Named reads, in the shapes that the API gives them."""

@@ -7,6 +7,7 @@ from django.utils import translation
 
 from memories.models import SHARED, Pool
 from memories.prepared import Prepared, Slot
+from memories.text import CONTROLS, MAX_NAME_CHARS, digest_of
 
 _COLUMNS = ["id", "name", "merged_into_id"]
 _called = Prepared(
@@ -42,6 +43,21 @@ def _names_shared_pool(name: str) -> bool:
             if name == Pool.label(SHARED, ""):
                 return True
     return False
+
+
+def chat_pool_id(conversation: str) -> str:
+    """A web chat's pool has the chat's id, as in dsh-ecolink, if that can be a pool's id."""
+    if conversation == SHARED:
+        return f"chat-{SHARED}"
+    usable = conversation == conversation.strip() and not CONTROLS.search(conversation)
+    return (
+        conversation if usable and len(conversation) <= MAX_NAME_CHARS else digest_of(conversation)
+    )
+
+
+def pool_heir(pool_id: str) -> str:
+    """Where writes to a pool go now. The pool need not exist."""
+    return Pool.objects.filter(id=pool_id).values_list("merged_into", flat=True).first() or pool_id
 
 
 def pool_rows() -> list[PoolRow]:

@@ -16,23 +16,9 @@ from memories.models import (
     Tombstone,
     Version,
 )
+from memories.queries.pools import pool_heir
 from memories.tags import Tag
-from memories.text import CONTROLS, MAX_NAME_CHARS, digest_of
-
-
-def chat_pool_id(conversation: str) -> str:
-    """A web chat's pool has the chat's id, as in dsh-ecolink, if that can be a pool's id."""
-    if conversation == SHARED:
-        return f"chat-{SHARED}"
-    usable = conversation == conversation.strip() and not CONTROLS.search(conversation)
-    return (
-        conversation if usable and len(conversation) <= MAX_NAME_CHARS else digest_of(conversation)
-    )
-
-
-def pool_heir(pool_id: str) -> str:
-    """Where writes to a pool go now. The pool need not exist."""
-    return Pool.objects.filter(id=pool_id).values_list("merged_into", flat=True).first() or pool_id
+from memories.text import digest_of
 
 
 class Statement:

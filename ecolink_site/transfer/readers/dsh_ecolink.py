@@ -26,7 +26,7 @@ from ecolink_site.transfer.records import (
 )
 from ecolink_site.transfer.report import Count, Report
 from memories.models import SHARED, UNDATED, Kind, Policy, Source
-from memories.queries.statements import chat_pool_id
+from memories.queries.pools import chat_pool_id
 
 Item = dict[str, Any]
 

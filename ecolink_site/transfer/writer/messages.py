@@ -8,7 +8,7 @@ from ecolink_site.transfer.progress import Progress
 from ecolink_site.transfer.records import MessageRecord
 from ecolink_site.transfer.report import Count, Report
 from memories.models import SHARED, Pool, Source
-from memories.queries.statements import chat_pool_id
+from memories.queries.pools import chat_pool_id
 from memories.services.entries import Provenance
 from memories.services.harvest import Status, harvest_message
 
