@@ -178,5 +178,6 @@ class WebHost:
         before = len(self.turns(session))
         self.send(session, text)
         ended = eventually(lambda: self.turns(session)[before:], 120)
-        assert ended == ["completed"], self.log()
+        # A subagent that finishes gives its parent a further turn.
+        assert set(ended) == {"completed"}, (ended, self.log())
         return self.model.requests_of(session)[-1]

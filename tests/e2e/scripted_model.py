@@ -66,6 +66,7 @@ class ScriptedModel:
 
     def __init__(self):
         self.requests, self.script, self.otherwise = [], [], "OK."
+        self.earlier_sessions = set()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.server.model = self
         self.url = f"http://127.0.0.1:{self.server.server_port}"
@@ -81,7 +82,14 @@ class ScriptedModel:
     def requests_of(self, session):
         return [request for request in self.requests if request.session == session]
 
+    def end_scene(self):
+        """A late turn of a session so far must not take the next test's lines."""
+        self.script.clear()
+        self.earlier_sessions |= {request.session for request in self.requests}
+
     def reply_to(self, request):
+        if request.session in self.earlier_sessions:
+            return self.otherwise
         self.requests.append(request)
         reply = self.script.pop(0) if self.script else self.otherwise
         return reply(request) if callable(reply) else reply

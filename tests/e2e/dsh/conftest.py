@@ -21,7 +21,7 @@ def _running(tmp_path_factory, migrated_home):
 @pytest.fixture
 def host(_running):
     yield _running.host
-    _running.host.model.script.clear()
+    _running.host.model.end_scene()
     _running.host.witness(holdSteps=False, failFlushes=False, hideGlobalTools=False, hideLog=False)
 
 

@@ -216,13 +216,24 @@ def test_a_search_that_fails_says_so_and_can_be_retried(panel, pool):
     pool.fact("Drinks tea", "drink")
     pool.fact("Cycles to work", "commute")
     expect(panel.rows).to_have_count(2)
-    panel.page.route(re.compile("name=search"), lambda route: route.abort())
+    # Failing until the click itself, since a late change event also searches again.
+    panel.page.evaluate(
+        "addEventListener('click', (e) => { window.clicked = e.target.innerText }, true)"
+    )
+
+    def fail_until_retried(route):
+        if panel.page.evaluate("window.clicked") == "Retry":
+            route.continue_()
+        else:
+            route.abort()
+
+    panel.page.route(re.compile("name=search"), fail_until_retried)
     panel.search("tea")
     expect(panel.alert).to_contain_text("DSH cannot be reached")
     expect(panel.rows).to_have_count(0)
-    panel.page.unroute_all()
     panel.button("Retry").click()
     expect(panel.rows).to_have_text([re.compile("drink")])
+    panel.page.unroute_all(behavior="wait")
 
 
 def test_the_names_of_the_views_are_whole_in_the_narrowest_sidebar(panel, pool):
