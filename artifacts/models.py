@@ -10,7 +10,7 @@ class SaveRequest(models.Model):
 
     request_id = models.CharField(primary_key=True, max_length=MAX_REQUEST_ID_CHARS)
     name_digest = models.CharField(max_length=32)
-    text = models.ForeignKey(Version, models.CASCADE, related_name="save_requests")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="save_requests")
     entry_version = models.CharField(max_length=12)
 
     def __str__(self) -> str:

@@ -15,7 +15,7 @@ from memories.text import check_content, digest_of, required_name
 from memories.transactions import writing
 
 _known_request = Prepared(lambda: SaveRequest.objects.filter(pk=Slot("id")).values_list("pk"))
-_text_id = Prepared(
+_version_id = Prepared(
     lambda: Version.objects.filter(entry=int_slot("entry"), number=int_slot("number")).values_list(
         "pk"
     )
@@ -64,7 +64,7 @@ def artifact_save(
         SaveRequest.objects.create(
             request_id=request_id,
             name_digest=digest_of(name),
-            text_id=_text_id(entry=entry.id, number=entry.number)[0][0],
+            version_id=_version_id(entry=entry.id, number=entry.number)[0][0],
             entry_version=entry.version,
         )
     return Saved(entry, duplicate=False)
@@ -75,10 +75,10 @@ def _replay(request_id: str, name: str, content: str) -> Entry | None:
     if not _known_request(id=request_id):
         return None
     earlier = SaveRequest.objects.get(request_id=request_id)
-    entry = earlier.text.entry
+    entry = earlier.version.entry
     asked = digest_of(name), digest_of(check_content(content))
-    if asked != (earlier.name_digest, earlier.text.digest):
+    if asked != (earlier.name_digest, earlier.version.digest):
         raise RequestReused(ref=entry.ref, version=entry.version)
-    entry.show(earlier.text)
+    entry.set_current(earlier.version)
     entry.key, entry.version = name, earlier.entry_version
     return entry

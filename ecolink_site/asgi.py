@@ -16,8 +16,8 @@ from channels.routing import ProtocolTypeRouter, URLRouter
 from django.core.handlers.wsgi import WSGIHandler
 from django.urls import path, re_path
 
-from ecolink_site.events import EventsConsumer
-from ecolink_site.gate import Gate, Message, Receive, Send
+from ecolink_site.access.gate import Gate, Message, Receive, Send
+from ecolink_site.service.events import EventsConsumer
 
 THREADS = 8
 _LARGE_BODY_BYTES = 500_000

@@ -62,7 +62,7 @@ def _dispatch(name: str = "help", *arguments: str) -> None:
     parser.called_from_command_line = True
     options = vars(parser.parse_args(arguments))
     if command.opens_pool(options):
-        from ecolink_site import home
+        from ecolink_site.storage import home
 
         home.prepare()
     command.execute(**options)

@@ -7,7 +7,7 @@ from pathlib import Path
 import tzlocal
 
 from ecolink_site import __version__, environment
-from ecolink_site.theme import UNFOLD  # noqa: F401
+from ecolink_site.admin.theme import UNFOLD  # noqa: F401
 
 ECOLINK_VERSION = __version__
 ECOLINK_HOME = environment.home()

@@ -6,7 +6,7 @@ from ecolink_site.access.sign_in import sign_in
 
 admin.autodiscover()
 
-handler500 = "ecolink_site.failures.server_error"
+handler500 = "ecolink_site.service.failures.server_error"
 
 urlpatterns = [
     path("api/v1/", include("ecolink_site.api.urls")),

@@ -101,7 +101,9 @@ class ConversationAdmin(ServiceAdmin):
         if conversation is None:
             raise Missing(_("That conversation does not exist."))
         _name([conversation])
-        snapshots = conversation.snapshots.select_related("text__entry").defer("text__content")
+        snapshots = conversation.snapshots.select_related("version__entry").defer(
+            "version__content"
+        )
         sent = _sent_facts().filter(recall__conversation=conversation)
         sent = sent.select_related("recall", "version__entry").defer("version__content")
         left_out = conversation.left_out.select_related("entry").order_by("id")
@@ -121,11 +123,13 @@ class ConversationAdmin(ServiceAdmin):
 
 def conversations_entered(entry: Entry) -> str:
     """The card on an entry's page."""
-    snapshots = Snapshot.objects.filter(text__entry=entry).exclude(status=Snapshot.Status.CANCELLED)
+    snapshots = Snapshot.objects.filter(version__entry=entry).exclude(
+        status=Snapshot.Status.CANCELLED
+    )
     sent = _sent_facts().filter(version__entry=entry)
     labels = dict(Snapshot.Status.choices)
     latest = snapshots.order_by("-id").values_list(
-        "queued_at", "conversation", "text__number", "status"
+        "queued_at", "conversation", "version__number", "status"
     )
     recalled = sent.values_list("recall__timestamp", "recall__conversation", "version__number")
     visits: list[tuple[Any, ...]] = [(*row[:3], labels[row[3]]) for row in latest[:RECENT]]

@@ -8,7 +8,7 @@ from injections.models import DEFAULT_BUDGET, Conversation, Host
 from memories import changes
 from memories.models import Change
 from memories.text import MAX_NAME_CHARS, check_storable, digest_of
-from memories.transactions import writing_records
+from memories.transactions import recording
 
 # Noting every contact would make each model step wait for the disk, and for other writers.
 _CONTACT_PRECISION = timedelta(minutes=1)
@@ -25,7 +25,7 @@ def conversation_seen(handle: str, source: str, *, workspace: str = "") -> Conve
     if known and _is_recent(known.last_seen_at) and workspace in {"", known.workspace}:
         return known
     contact = {"last_seen_at": timezone.now(), **({"workspace": workspace} if workspace else {})}
-    with writing_records():
+    with recording():
         first = {"handle": handle, "source": source, "diff_position": changes.latest()}
         return Conversation.objects.update_or_create(
             digest=digest_of(handle), defaults=contact, create_defaults=contact | first
@@ -50,7 +50,7 @@ def host_seen(*, version: str, budget: int) -> None:
     host = last_host()
     if host and (host.version, host.budget) == (version, budget) and _is_recent(host.last_seen_at):
         return
-    with writing_records():
+    with recording():
         Host(id=1, version=version, budget=budget).save()
 
 

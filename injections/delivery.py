@@ -8,7 +8,7 @@ from injections.conversations import announce
 from injections.models import Conversation, Snapshot
 from injections.opening import opening_freeze, opening_note
 from memories.services.entries import entries_mark_used
-from memories.transactions import writing_records
+from memories.transactions import recording
 
 Opening = Conversation.Opening
 Status = Snapshot.Status
@@ -54,7 +54,7 @@ def reconcile(conversation: Conversation, report: Report) -> None:
             return  # It has had no step, so nothing can have been admitted.
     # Looked at twice, so that the usual step, which changes nothing, waits for no writer.
     if report.log is not None and any(_corrections(conversation, report.log)):
-        with writing_records():
+        with recording():
             _correct(conversation, *_corrections(conversation, report.log))
 
 
@@ -66,7 +66,7 @@ def step(conversation: Conversation, report: Report, budget: int) -> list[Messag
         return []
     if conversation.opening == Opening.WAITING:
         outcome = Opening.CHOSEN if report.opening_enabled else Opening.OFF
-        with writing_records():
+        with recording():
             if _settle_opening(conversation, outcome) and report.opening_enabled:
                 opening_freeze(conversation, budget)
     in_sight = {logged.fingerprint for logged in report.log if logged.visible}
@@ -90,7 +90,7 @@ def _without_opening(report: Report) -> Conversation.Opening | None:
     return Opening.NONE if report.begun else None
 
 
-@writing_records()
+@recording()
 def _settle_opening(conversation: Conversation, outcome: Conversation.Opening) -> bool:
     """False if another call has settled it first."""
     waiting = Conversation.objects.filter(id=conversation.id, opening=Opening.WAITING)
@@ -149,5 +149,5 @@ def _correct(
         )
         moved.update(status=status)
         if status == Status.ADMITTED:
-            entries_mark_used(list(moved.values_list("text__entry", flat=True)))
+            entries_mark_used(list(moved.values_list("version__entry", flat=True)))
     announce(conversation)

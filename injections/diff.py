@@ -8,7 +8,7 @@ from memories.models import Change, Entry
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, row_of
 from memories.text import PREVIEW_CHARS
-from memories.transactions import writing_records
+from memories.transactions import recording
 
 _CONTEXT_CHARS = 20
 
@@ -36,7 +36,7 @@ class _Run:
     last: int
 
 
-@writing_records()
+@recording()
 def diff_take(conversation: Conversation) -> Diff:
     """The oldest changes that are new to the conversation, one row for each entry.
 

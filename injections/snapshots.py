@@ -14,7 +14,7 @@ from memories.errors import Conflict, Invalid, Missing, TooLarge
 from memories.queries.lookup import require_version
 from memories.queries.pages import text_range
 from memories.services.entries import entry_at_version
-from memories.transactions import writing_records
+from memories.transactions import recording
 
 
 class OverBudget(TooLarge):
@@ -81,7 +81,7 @@ def quote(
     }
 
 
-@writing_records()
+@recording()
 def snapshot_queue(
     conversation: Conversation,
     handle: str,
@@ -106,14 +106,14 @@ def snapshot_queue(
         offers = quote(conversation, whole, offset=excerpt.offset)
         raise OverBudget(cost=excerpt.cost, **offers)
     text, _total = text_range(excerpt.entry, excerpt.number, excerpt.offset, excerpt.chars)
-    text_id = excerpt.entry.versions.values_list("id", flat=True).get(number=excerpt.number)
-    snapshot = snapshot_of(conversation, excerpt, text_id, text)
+    version_id = excerpt.entry.versions.values_list("id", flat=True).get(number=excerpt.number)
+    snapshot = snapshot_of(conversation, excerpt, version_id, text)
     snapshot.save()
     announce(conversation)
     return snapshot, True
 
 
-@writing_records()
+@recording()
 def snapshot_cancel(conversation: Conversation | None, uuid: UUID) -> None:
     """The record stays, since a step that is under way may admit it after all."""
     snapshot = Snapshot.objects.filter(conversation=conversation, uuid=uuid).first()
@@ -129,14 +129,14 @@ def snapshot_cancel(conversation: Conversation | None, uuid: UUID) -> None:
 def snapshot_of(
     conversation: Conversation,
     excerpt: Excerpt,
-    text_id: int,
+    version_id: int,
     text: str,
     *,
     in_opening: bool = False,
 ) -> Snapshot:
     return Snapshot(
         conversation_id=conversation.id,
-        text_id=text_id,
+        version_id=version_id,
         form=excerpt.form,
         offset=excerpt.offset,
         end=excerpt.end,

@@ -59,7 +59,7 @@ def conversation_state(conversation: Conversation, *, offset: int = 0) -> State:
     snapshots = conversation.snapshots.exclude(status=Snapshot.Status.CANCELLED)
     # Of a snapshot that was injected again after compaction, only the newer one is shown.
     latest = {one.fingerprint: one for one in _with_entries(snapshots).order_by("id")}
-    injected = snapshots.exclude(form=Snapshot.Form.PAGE).values("text__entry")
+    injected = snapshots.exclude(form=Snapshot.Form.PAGE).values("version__entry")
     plan = plan_opening(budget) if conversation.opening == Conversation.Opening.WAITING else None
     recorded = Entry.objects.live().filter(id__in=conversation.left_out.values("entry"))
     left_out = (plan.left_out if plan else recorded).exclude(id__in=injected)
@@ -84,7 +84,7 @@ def snapshot_describe(snapshot: Snapshot) -> SnapshotRow:
 
 
 def snapshot_row(snapshot: Snapshot, budget: int) -> SnapshotRow:
-    text, entry = snapshot.text, snapshot.text.entry
+    text, entry = snapshot.version, snapshot.version.entry
     return {
         "id": str(snapshot.uuid),
         "status": cast("Status", snapshot.status),
@@ -106,4 +106,4 @@ def snapshot_row(snapshot: Snapshot, budget: int) -> SnapshotRow:
 
 
 def _with_entries(snapshots: QuerySet[Snapshot]) -> QuerySet[Snapshot]:
-    return snapshots.select_related("text__entry__pool").defer("text__content")
+    return snapshots.select_related("version__entry__pool").defer("version__content")

@@ -25,7 +25,7 @@ read_only = threading.Event()
 
 
 @contextmanager
-def writing_records() -> Iterator[None]:
+def recording() -> Iterator[None]:
     """A transaction for records about conversations, which a read-only service keeps too."""
     outermost = not connection.in_atomic_block
     try:
@@ -46,7 +46,7 @@ def writing_if_free() -> Iterator[None]:
     if not _turn.acquire(timeout=_MOMENT_MS / 1000):
         raise Busy
     try:
-        with _waiting_briefly(), writing_records():
+        with _waiting_briefly(), recording():
             yield
     finally:
         _turn.release()
@@ -70,5 +70,5 @@ def writing() -> Iterator[None]:
     """A transaction that changes memories. Also usable as a decorator: `@writing()`."""
     if read_only.is_set():
         raise ReadOnly
-    with writing_records():
+    with recording():
         yield

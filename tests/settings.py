@@ -14,6 +14,7 @@ os.environ.pop("DEEPSEEK_API_KEY", None)
 os.environ.update(
     ECOLINK_HOME=_home,
     ECOLINK_LANGUAGE="en",
+    ECOLINK_SEARCH_MODEL="off",
     ECOLINK_TOKEN="test-token",
     ECOLINK_DATABASE_URL=os.environ.get("ECOLINK_TEST_DATABASE_URL", ""),
     DSH_HOME=f"{_home}/dsh",

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from artifacts import captures
 from artifacts.chips import Chip, Chips
 from artifacts.deepseek import Answer, Problem, suggest_name
-from memories.api.base import Endpoint, body_of, schema_of
+from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
 from memories.queries.rows import Row, iso_time, row_of
 from memories.services.undo import harvest_undo
@@ -65,7 +65,7 @@ class CaptureReply(TypedDict):
     problem: ProblemRow | None
 
 
-class CapturesView(Endpoint):
+class CapturesView(ApiView):
     open_to_extension: ClassVar = {"POST"}
 
     @extend_schema(request=Capture, responses=schema_of(CaptureReply))
@@ -94,7 +94,7 @@ class CapturesView(Endpoint):
         )
 
 
-class UndoView(Endpoint):
+class UndoView(ApiView):
     open_to_extension: ClassVar = {"POST"}
 
     @extend_schema(request=Undo, responses={204: None})

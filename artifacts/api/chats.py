@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from artifacts.chats import chat_join_pool, chat_pool
-from memories.api.base import Endpoint, body_of, schema_of
+from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
 from memories.queries.pools import PoolRow
 
@@ -15,7 +15,7 @@ class PoolChoice(serializers.Serializer[Any]):
     name = Text(help_text="A pool's name or id, or a name for a new pool.")
 
 
-class ChatPoolView(Endpoint):
+class ChatPoolView(ApiView):
     open_to_extension: ClassVar = {"GET", "PUT"}
 
     @extend_schema(responses=schema_of(PoolRow))

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from artifacts.models import MAX_REQUEST_ID_CHARS
 from artifacts.services import artifact_save
-from memories.api.base import Endpoint, body_of, schema_of
+from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
 from memories.queries.rows import Row, row_of
 from memories.text import MAX_NAME_CHARS
@@ -25,7 +25,7 @@ class SavedRow(Row):
     duplicate: bool
 
 
-class ArtifactsView(Endpoint):
+class ArtifactsView(ApiView):
     open_to_extension: ClassVar = {"POST"}
 
     @extend_schema(

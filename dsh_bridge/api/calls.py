@@ -14,7 +14,7 @@ from dsh_bridge.workspaces import workspace_at
 from injections import delivery
 from injections.conversations import conversation_seen, host_seen
 from injections.models import Conversation
-from memories.api.base import Endpoint, body_of, schema_of
+from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Count, Text
 from memories.errors import Refusal
 from memories.models import Source
@@ -76,7 +76,7 @@ class Step(TypedDict):
     messages: list[delivery.Message]
 
 
-class CommandView(Endpoint):
+class CommandView(ApiView):
     @extend_schema(request=CommandCall, responses=schema_of(Outcome))
     def post(self, request: Request) -> Response:
         """Run a slash command."""
@@ -86,7 +86,7 @@ class CommandView(Endpoint):
         return Response(run_command(asked["name"], call))
 
 
-class ToolView(Endpoint):
+class ToolView(ApiView):
     @extend_schema(request=ToolCall, responses=schema_of(ToolResult))
     def post(self, request: Request) -> Response:
         """Run the `ecolink_memory` tool. `text` is exactly what the model is given."""
@@ -95,7 +95,7 @@ class ToolView(Endpoint):
         return Response(ToolResult(text=run_tool(asked["arguments"])))
 
 
-class HelloView(Endpoint):
+class HelloView(ApiView):
     @extend_schema(request=Greeting, responses={204: None})
     def post(self, request: Request) -> Response:
         """Note the version and budget of a host that has loaded the plugin."""
@@ -103,7 +103,7 @@ class HelloView(Endpoint):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class ReportView(Endpoint):
+class ReportView(ApiView):
     @extend_schema(request=LogReport, responses={204: None})
     def post(self, request: Request) -> Response:
         """Say which snapshots a conversation's log holds."""
@@ -112,14 +112,14 @@ class ReportView(Endpoint):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class StepView(Endpoint):
+class StepView(ApiView):
     @extend_schema(request=LogReport, responses=schema_of(Step))
     def post(self, request: Request) -> Response:
         """Report a conversation's log, and get the messages to add to its next model step."""
         return Response(Step(messages=delivery.step(*_reported(request))))
 
 
-class HarvestView(Endpoint):
+class HarvestView(ApiView):
     @extend_schema(request=Answer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Harvest the memory tags of an answer, once."""

@@ -11,9 +11,9 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from ecolink_site import extension_folder
 from ecolink_site.access import tokens
 from ecolink_site.models import Device
+from ecolink_site.service import extension_folder
 from memories.admin.base import ServiceAdmin, site_page
 from memories.admin.cells import badge, moment
 from memories.text import MAX_NAME_CHARS

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from ecolink_site.backups import backups_holding
+from ecolink_site.storage.backups import backups_holding
 from memories.admin import cells, filters
 from memories.admin.actions import report_renamed
 from memories.admin.base import answers, go_back, seen_position

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from ecolink_site.access import tokens
 from ecolink_site.access.authentication import bearer_token
 from ecolink_site.models import Device
-from memories.api.base import Endpoint, schema_of
+from memories.api.base import ApiView, schema_of
 
 
 class ShortToken(TypedDict):
@@ -18,7 +18,7 @@ class ShortToken(TypedDict):
     expiresIn: int
 
 
-class TokenView(Endpoint):
+class TokenView(ApiView):
     # The secret is no token, and the check that every other call makes would refuse it.
     permission_classes: Any = ()
 

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories import transactions
-from memories.api.base import Endpoint, schema_of
+from memories.api.base import ApiView, schema_of
 from memories.queries.catalog import catalog_page
 
 
@@ -18,7 +18,7 @@ class Status(TypedDict):
     readOnly: bool
 
 
-class StatusView(Endpoint):
+class StatusView(ApiView):
     open_to_extension: ClassVar = {"GET"}
 
     @extend_schema(responses=schema_of(Status))
@@ -33,7 +33,7 @@ class StatusView(Endpoint):
         )
 
 
-class OpenAPIView(Endpoint):
+class OpenAPIView(ApiView):
     @extend_schema(exclude=True)
     def get(self, request: Request) -> Response:
         from drf_spectacular.generators import SchemaGenerator

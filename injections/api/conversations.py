@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from injections.conversations import conversation_find, conversation_seen
 from injections.snapshots import Quote, excerpt_find, quote, snapshot_cancel, snapshot_queue
 from injections.state import SnapshotRow, State, conversation_state, snapshot_describe
-from memories.api.base import Endpoint, body_of, query_of, schema_of
+from memories.api.base import ApiView, body_of, query_of, schema_of
 from memories.api.fields import Count, Text
 from memories.models import Source
 
@@ -30,7 +30,7 @@ class NewSnapshot(QuoteQuery):
     pointer = serializers.BooleanField(default=False)
 
 
-class StateView(Endpoint):
+class StateView(ApiView):
     @extend_schema(parameters=[StateQuery], responses=schema_of(State))
     def get(self, request: Request, conversation: str) -> Response:
         """The opening, the snapshots, and the universal entries that were left out."""
@@ -38,7 +38,7 @@ class StateView(Endpoint):
         return Response(conversation_state(conversation_seen(conversation, Source.DSH), **asked))
 
 
-class QuoteView(Endpoint):
+class QuoteView(ApiView):
     @extend_schema(parameters=[QuoteQuery], responses=schema_of(Quote))
     def get(self, request: Request, conversation: str) -> Response:
         """What the whole text, a page that fits and a pointer would cost, against the budget."""
@@ -47,7 +47,7 @@ class QuoteView(Endpoint):
         return Response(quote(conversation_find(conversation), whole, **asked))
 
 
-class SnapshotsView(Endpoint):
+class SnapshotsView(ApiView):
     @extend_schema(
         request=NewSnapshot, responses={200: schema_of(SnapshotRow), 201: schema_of(SnapshotRow)}
     )
@@ -61,7 +61,7 @@ class SnapshotsView(Endpoint):
         return Response(snapshot_describe(snapshot), code)
 
 
-class SnapshotView(Endpoint):
+class SnapshotView(ApiView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, conversation: str, id: UUID) -> Response:  # noqa: A002
         """Cancel a pending snapshot."""

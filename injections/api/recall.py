@@ -10,7 +10,7 @@ from injections.models import MAX_MESSAGE_ID_CHARS
 from injections.recall.block import holds_original_block
 from injections.recall.branches import ROOT
 from injections.recall.services import answer_regenerated, recall_mark_sent, recall_prepare
-from memories.api.base import Endpoint, body_of, schema_of
+from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
 from memories.queries.rows import Row, row_of
 
@@ -64,7 +64,7 @@ class RecallReply(TypedDict):
     originalActive: bool
 
 
-class RecallView(Endpoint):
+class RecallView(ApiView):
     open_to_extension: ClassVar = {"POST"}
 
     @extend_schema(request=Message, responses=schema_of(RecallReply))
@@ -95,7 +95,7 @@ class RecallView(Endpoint):
         )
 
 
-class SentView(Endpoint):
+class SentView(ApiView):
     open_to_extension: ClassVar = {"POST"}
 
     @extend_schema(request=Sent, responses={204: None})
@@ -106,7 +106,7 @@ class SentView(Endpoint):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class RegeneratedView(Endpoint):
+class RegeneratedView(ApiView):
     open_to_extension: ClassVar = {"POST"}
 
     @extend_schema(request=Regenerated, responses={204: None})

@@ -15,7 +15,7 @@ from memories.errors import Missing
 from memories.models import Entry, Source, Version
 from memories.queries.pools import chat_pool_id, pool_heir
 from memories.services.entries import entries_mark_used
-from memories.transactions import writing_records
+from memories.transactions import recording
 
 
 class PreparedPrompt(NamedTuple):
@@ -61,7 +61,7 @@ def recall_prepare(
             told=told.texts,
             room=DEFAULT_BUDGET - len(block.block_of([""], instructed=instructed)),
         )
-    with writing_records():
+    with recording():
         recall = Recall.objects.create(
             conversation=conversation, parent_message=parent, instructed=instructed
         )
@@ -78,7 +78,7 @@ def recall_prepare(
     )
 
 
-@writing_records()
+@recording()
 def recall_mark_sent(uuid: UUID, response: str, *, request: str = "") -> None:
     """The site has accepted the message, and `response` answers it. Safe to repeat."""
     recall = Recall.objects.select_related("conversation").filter(uuid=uuid).first()
@@ -92,7 +92,7 @@ def recall_mark_sent(uuid: UUID, response: str, *, request: str = "") -> None:
     entries_mark_used(list(recall.texts.values_list("entry", flat=True)))
 
 
-@writing_records()
+@recording()
 def answer_regenerated(handle: str, old: str, new: str) -> None:
     """The new answer's branch knows all that the old one's did, as if it followed that answer."""
     if new != old:

@@ -12,7 +12,7 @@ from memories.api.caller import Caller
 from memories.services.entries import Provenance
 
 
-class Endpoint(APIView):
+class ApiView(APIView):
     open_to_extension: ClassVar[set[str]] = set()
 
     @property

@@ -5,7 +5,7 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories.api.base import Endpoint, body_of, query_of, schema_of
+from memories.api.base import ApiView, body_of, query_of, schema_of
 from memories.api.fields import Count, Text
 from memories.models import SHARED, Kind, Policy
 from memories.queries.catalog import Catalog, catalog_page
@@ -56,7 +56,7 @@ class Versions(TypedDict):
     items: list[VersionRow]
 
 
-class EntriesView(Endpoint):
+class EntriesView(ApiView):
     open_to_extension: ClassVar = {"GET", "POST"}
 
     @extend_schema(parameters=[CatalogQuery], responses=schema_of(Catalog))
@@ -76,7 +76,7 @@ class EntriesView(Endpoint):
         return Response(row_of(entry), status.HTTP_201_CREATED if created else status.HTTP_200_OK)
 
 
-class EntryView(Endpoint):
+class EntryView(ApiView):
     @extend_schema(request=EntryChange, responses=schema_of(Row))
     def patch(self, request: Request, ref: str) -> Response:
         """Change an entry's name, text or classification."""
@@ -92,7 +92,7 @@ class EntryView(Endpoint):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class ContentView(Endpoint):
+class ContentView(ApiView):
     open_to_extension: ClassVar = {"GET"}
 
     @extend_schema(parameters=[PageQuery], responses=schema_of(Page))
@@ -101,7 +101,7 @@ class ContentView(Endpoint):
         return Response(body_page(ref, number=number, **query_of(request, PageQuery)))
 
 
-class VersionsView(Endpoint):
+class VersionsView(ApiView):
     @extend_schema(responses=schema_of(Versions))
     def get(self, request: Request, ref: str) -> Response:
         """List an entry's texts, oldest first."""

@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories.api.base import Endpoint, schema_of
+from memories.api.base import ApiView, schema_of
 from memories.queries.pools import PoolRow, pool_rows
 
 
@@ -12,7 +12,7 @@ class Pools(TypedDict):
     items: list[PoolRow]
 
 
-class PoolsView(Endpoint):
+class PoolsView(ApiView):
     open_to_extension: ClassVar = {"GET"}
 
     @extend_schema(responses=schema_of(Pools))

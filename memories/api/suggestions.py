@@ -6,7 +6,7 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories.api.base import Endpoint, body_of, query_of, schema_of
+from memories.api.base import ApiView, body_of, query_of, schema_of
 from memories.api.fields import Count, Text
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, row_of
@@ -28,7 +28,7 @@ class Inbox(TypedDict):
     items: list[SuggestionRow]
 
 
-class SuggestionsView(Endpoint):
+class SuggestionsView(ApiView):
     @extend_schema(parameters=[InboxQuery], responses=schema_of(Inbox))
     def get(self, request: Request) -> Response:
         """List waiting suggestions, newest first, each with the fact that it would replace."""
@@ -39,7 +39,7 @@ class SuggestionsView(Endpoint):
         return Response(Inbox(total=total, nextOffset=end if end < total else None, items=items))
 
 
-class AcceptView(Endpoint):
+class AcceptView(ApiView):
     @extend_schema(request=Acceptance, responses=schema_of(Row))
     def post(self, request: Request, id: UUID) -> Response:  # noqa: A002
         """Accept a suggestion."""
@@ -47,7 +47,7 @@ class AcceptView(Endpoint):
         return Response(row_of(suggestion_accept(id, seen_version=seen)))
 
 
-class RejectView(Endpoint):
+class RejectView(ApiView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, id: UUID) -> Response:  # noqa: A002
         """Reject a suggestion."""

@@ -1,6 +1,7 @@
+from memories.models import meaning
 from memories.models.changes import Change
 from memories.models.choices import Importance, Kind, Policy, Source
-from memories.models.entries import UNDATED, Classification, Entry, Version
+from memories.models.entries import UNDATED, ClassificationChange, Entry, Version
 from memories.models.harvest import HarvestedMessage, Preferences, Suggestion, Tombstone
 from memories.models.merges import Merge, MergeMember
 from memories.models.pools import SHARED, Pool
@@ -10,7 +11,7 @@ __all__ = [
     "SHARED",
     "UNDATED",
     "Change",
-    "Classification",
+    "ClassificationChange",
     "Entry",
     "HarvestedMessage",
     "Importance",
@@ -25,4 +26,5 @@ __all__ = [
     "Suggestion",
     "Tombstone",
     "Version",
+    "meaning",
 ]

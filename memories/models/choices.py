@@ -9,6 +9,7 @@ class Kind(models.TextChoices):
 
 class Policy(models.TextChoices):
     MANUAL = "manual", _("Manual")
+    PROJECT = "project", _("This project")
     UNIVERSAL = "universal", _("Universal")
 
 

@@ -42,6 +42,10 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         """Entries that may enter a conversation by themselves."""
         return self.live().filter(archived=False)
 
+    def public(self) -> "EntryQuerySet":
+        """Entries that may reach a model without the user's click."""
+        return self.filter(private=False, pool__private=False)
+
     def keyed_like(self, key: str) -> "EntryQuerySet":
         """Match a key in any case, since memory tags lower-case theirs."""
         return self.alias(lower_key=Lower("key")).filter(lower_key=Lower(models.Value(key)))
@@ -75,8 +79,13 @@ class Entry(models.Model):
     )
     pinned = models.BooleanField(_("pinned"), default=False)
     archived = models.BooleanField(_("archived"), default=False)
+    private = models.BooleanField(_("private"), default=False)
+    # The user has decided `private` for this text, so no judging overrules it.
+    privacy_chosen = models.BooleanField(default=False)
+    # Later topics where the fact would matter, from its tag. Searched, and never sent.
+    hints = models.CharField(max_length=MAX_NAME_CHARS, blank=True)
 
-    # Copied from the current Version by `show`.
+    # Copied from the current Version by `set_current`.
     number = models.PositiveIntegerField(_("version number"), default=0)
     digest = models.CharField(max_length=32)
     chars = models.PositiveIntegerField(_("length"))
@@ -125,7 +134,7 @@ class Entry(models.Model):
         """Derived from the id, so that a ref survives an export and an import."""
         return _short_code(hashlib.sha256(uuid.bytes).digest(), 10)
 
-    def show(self, version: "Version") -> None:
+    def set_current(self, version: "Version") -> None:
         """Make `version` the text that this row describes."""
         self.number = version.number
         self.digest = version.digest
@@ -149,6 +158,8 @@ class Version(models.Model):
     digest = models.CharField(max_length=32, db_index=True)
     chars = models.PositiveIntegerField(_("length"))
     content = models.TextField(_("text"))
+    # What a searched answer's `[citation:N]` marks lead to: a list of {index, title, url}.
+    sources = models.JSONField(_("sources"), default=list, blank=True)
 
     class Meta:
         verbose_name = _("version")
@@ -176,8 +187,8 @@ class Version(models.Model):
         )
 
 
-class Classification(models.Model):
-    """A record of one change between manual and universal."""
+class ClassificationChange(models.Model):
+    """A record of one change to an entry's class."""
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="classifications")
     policy = models.CharField(_("classification"), max_length=9, choices=Policy)

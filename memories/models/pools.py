@@ -8,10 +8,17 @@ SHARED = "shared"
 
 
 class Pool(models.Model):
-    """A group of entries: `shared`, or one per web chat or DSH workspace."""
+    """A group of entries: `shared`, a project, or one web chat's own."""
+
+    class Kind(models.TextChoices):
+        SHARED = "shared", _("shared")
+        PROJECT = "project", _("Project")
+        CHAT = "chat", _("Web chat")
 
     id = models.CharField(_("id"), primary_key=True, max_length=MAX_NAME_CHARS)
     name = models.CharField(_("name"), max_length=MAX_NAME_CHARS, blank=True, db_index=True)
+    kind = models.CharField(_("kind"), max_length=7, choices=Kind, default=Kind.PROJECT)
+    private = models.BooleanField(_("private"), default=False)
     # A merged pool stays as a forwarding address, since its chat keeps writing to that id.
     merged_into = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="merged_pools"

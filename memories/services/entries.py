@@ -11,7 +11,7 @@ from memories.errors import Invalid, NameInUse, StaleVersion
 from memories.models import (
     SHARED,
     Change,
-    Classification,
+    ClassificationChange,
     Entry,
     Importance,
     Kind,
@@ -24,7 +24,7 @@ from memories.queries.lookup import entry_find, entry_named, nameless_fact, vers
 from memories.queries.pools import pool_with_id
 from memories.services.pools import pool_ensure
 from memories.text import check_content, clean_name, digest_of, required_name
-from memories.transactions import writing, writing_records
+from memories.transactions import recording, writing
 
 
 class Provenance(NamedTuple):
@@ -63,7 +63,7 @@ def entry_add(entry: Entry, content: str, by: Provenance) -> Entry:
     """Store a new entry. The caller is writing, and has checked that its name is free."""
     first = by.version(content, number=1)
     entry.ref = Entry.ref_of(entry.uuid)
-    entry.show(first)
+    entry.set_current(first)
     entry.changed_at = first.timestamp
     entry.save(force_insert=True)
     # Every reply names the pool, and this is quicker than leaving it to the ORM.
@@ -114,7 +114,7 @@ def _rewrite(entry: Entry, content: str, by: Provenance) -> bool:
         return False
     version.entry = entry
     version.save(force_insert=True)
-    entry.show(version)
+    entry.set_current(version)
     return True
 
 
@@ -123,7 +123,7 @@ def _reclassify(entry: Entry, policy: str, by: Provenance) -> bool:
         raise Invalid(_("The classification is either “manual” or “universal”."))
     if policy == entry.policy:
         return False
-    Classification.objects.create(entry=entry, policy=policy, source=by.source)
+    ClassificationChange.objects.create(entry=entry, policy=policy, source=by.source)
     entry.policy = policy
     return True
 
@@ -174,7 +174,7 @@ def fact_write(
     return entry_add(Entry(pool_id=pool_id, key=key, importance=importance), content, by), True
 
 
-@writing_records()
+@recording()
 def entries_mark_used(entry_ids: list[int]) -> None:
     """Note that entries reached a model. This is no change to them, so the feed stays quiet."""
     Entry.objects.filter(id__in=entry_ids).update(last_used_at=timezone.now())

@@ -12,7 +12,7 @@ from memories.errors import Invalid
 from memories.models import (
     SHARED,
     Change,
-    Classification,
+    ClassificationChange,
     Entry,
     Kind,
     Policy,
@@ -54,8 +54,8 @@ def entries_classify(entries: EntryQuerySet, policy: Policy, by: Provenance, *, 
     require_unchanged(affected, seen)
     total = 0
     for batch in entry_batches(affected):
-        Classification.objects.bulk_create(
-            Classification(entry_id=entry_id, policy=policy, source=by.source)
+        ClassificationChange.objects.bulk_create(
+            ClassificationChange(entry_id=entry_id, policy=policy, source=by.source)
             for entry_id in batch.values_list("id", flat=True)
         )
         # A version is only ever compared with the same entry's, so a batch can share one.

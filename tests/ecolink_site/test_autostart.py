@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ecolink_site.autostart.systems import Launchd, Systemd, WindowsTask
+from ecolink_site.service.autostart.systems import Launchd, Systemd, WindowsTask
 
 PYTHON = Path("/opt/林 & 100%/bin/python")
 SCRIPT = Path("/home/林 $HOME/autostart.py")

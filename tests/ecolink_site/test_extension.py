@@ -8,9 +8,10 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from ecolink_site import __version__, extension_folder
+from ecolink_site import __version__
 from ecolink_site.access import sign_in, tokens
 from ecolink_site.models import Device
+from ecolink_site.service import extension_folder
 from tests.support.rest import client_with
 
 SECRET = "5" * 64

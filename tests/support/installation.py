@@ -79,6 +79,7 @@ class Installation:
             "ECOLINK_HOME": str(self.home),
             "DSH_HOME": str(self.user_home / ".dsh"),
             "ECOLINK_LANGUAGE": "en",
+            "ECOLINK_SEARCH_MODEL": "off",
             "PYTHONPATH": str(ROOT),
             "PYTHONUTF8": "1",
         }

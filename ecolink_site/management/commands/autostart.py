@@ -5,7 +5,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import autostart, server
+from ecolink_site.service import autostart, server
 from memories.management.verb import Verb
 
 

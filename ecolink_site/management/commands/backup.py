@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import backups
+from ecolink_site.storage import backups
 from memories.files import user_path
 from memories.management.verb import Verb
 

@@ -6,7 +6,7 @@ from django.core.management.base import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import doctor, server
+from ecolink_site.service import doctor, server
 from memories.management.verb import Verb
 
 

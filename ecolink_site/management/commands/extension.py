@@ -4,7 +4,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import extension_folder
+from ecolink_site.service import extension_folder
 from memories.management.verb import Verb
 
 

@@ -4,8 +4,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import running
 from ecolink_site.management.signing_in import offer_sign_in
+from ecolink_site.service import running
 from memories.management.verb import Verb
 
 

@@ -6,8 +6,8 @@ from django.core.management.base import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ecolink_site import backups
-from ecolink_site.restoring import restore
+from ecolink_site.storage import backups
+from ecolink_site.storage.restoring import restore
 from memories.files import user_path
 from memories.management.verb import Verb
 from memories.models import Entry

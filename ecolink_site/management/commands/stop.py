@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from dsh_bridge import installer
-from ecolink_site import running
+from ecolink_site.service import running
 from memories.management.verb import Verb
 
 _PATIENCE_SECONDS = 30

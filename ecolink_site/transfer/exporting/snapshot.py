@@ -19,7 +19,7 @@ from ecolink_site.transfer.records import (
     TombstoneRecord,
 )
 from memories.models import (
-    Classification,
+    ClassificationChange,
     Entry,
     HarvestedMessage,
     Importance,
@@ -64,7 +64,7 @@ def entries() -> Iterator[EntryRecord]:
 def _entry_records(batch: list[Entry]) -> Iterator[EntryRecord]:
     span = (batch[0].id, batch[-1].id)
     history = defaultdict(list)
-    for one in Classification.objects.filter(entry__id__range=span).order_by("id"):
+    for one in ClassificationChange.objects.filter(entry__id__range=span).order_by("id"):
         record = ClassificationRecord(Policy(one.policy), Source(one.source), one.timestamp)
         history[one.entry_id].append(record)
     requests = defaultdict(list)

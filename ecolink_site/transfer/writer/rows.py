@@ -5,7 +5,7 @@ from django.utils import timezone
 from artifacts.models import SaveRequest
 from ecolink_site.transfer.records import EntryRecord
 from memories import changes
-from memories.models import UNDATED, Change, Classification, Entry, Version
+from memories.models import UNDATED, Change, ClassificationChange, Entry, Version
 from memories.models.entries import new_version_code
 from memories.text import digest_of
 
@@ -17,8 +17,10 @@ def insert_entries(records: list[EntryRecord]) -> None:
         for version in history:
             version.entry_id = entry.pk
     Version.objects.bulk_create(version for history in histories for version in history)
-    Classification.objects.bulk_create(
-        Classification(entry=entry, policy=one.policy, source=one.source, timestamp=one.timestamp)
+    ClassificationChange.objects.bulk_create(
+        ClassificationChange(
+            entry=entry, policy=one.policy, source=one.source, timestamp=one.timestamp
+        )
         for record, entry in zip(records, entries, strict=True)
         for one in record.classifications
     )
@@ -60,7 +62,7 @@ def _entry(record: EntryRecord, history: list[Version]) -> Entry:
         last_used_at=record.last_used_at,
         trashed_at=record.trashed_at,
     )
-    entry.show(history[-1])
+    entry.set_current(history[-1])
     return entry
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from ecolink_site import database
 from ecolink_site.access.tokens import new_secret
+from ecolink_site.storage import database
 from memories.files import replace_file
 
 

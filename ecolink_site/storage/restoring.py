@@ -7,8 +7,9 @@ from pathlib import Path
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ecolink_site import backups, database, home, running, sqlite_files
 from ecolink_site.models import Device
+from ecolink_site.service import running
+from ecolink_site.storage import backups, database, home, sqlite_files
 from memories.errors import Damaged, Refusal
 from memories.storage import storage_refusal
 

@@ -12,7 +12,8 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ecolink_site import environment, sqlite_files
+from ecolink_site import environment
+from ecolink_site.storage import sqlite_files
 from memories.errors import Refusal
 from memories.models import Entry
 

@@ -16,8 +16,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from dsh_bridge import installer, plugin_copy
-from ecolink_site import autostart, backups, home, running, server, sqlite_files
 from ecolink_site.models import Device
+from ecolink_site.service import autostart, running, server
+from ecolink_site.storage import backups, home, sqlite_files
 from injections.conversations import last_host
 from memories import search
 from memories.errors import Refusal

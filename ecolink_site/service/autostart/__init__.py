@@ -11,10 +11,10 @@ from pathlib import Path
 from django.conf import settings
 
 from ecolink_site import environment
-from ecolink_site.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
+from ecolink_site.service.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
 from memories.files import replace_file
 
-_CODE_FOLDER = Path(__file__).resolve().parents[2]
+_CODE_FOLDER = Path(__file__).resolve().parents[3]
 _LAUNCHER = """\
 # Written by "ecolink autostart on".
 import os

@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext_lazy as _
 
-from ecolink_site import backups, sqlite_files
+from ecolink_site.storage import backups, sqlite_files
 from memories.errors import Refusal
 
 Migrations = set[tuple[str, str]]

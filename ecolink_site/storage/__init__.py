@@ -1,0 +1,1 @@
+"""The data folder and its database: creating, migrating, backing up and restoring."""

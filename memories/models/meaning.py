@@ -1,0 +1,1 @@
+"""What the search model has made of the pool."""
