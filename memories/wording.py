@@ -1,37 +1,32 @@
-"""Catalogs and times as plain text for people, shared by the command line and DSH's commands."""
+"""Words that messages everywhere share. Refusals use them, so this imports no model."""
 
 from datetime import datetime
+from pathlib import Path
+from typing import Any
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
-from memories.models import Kind, Policy
-from memories.queries.catalog import Catalog
-from memories.queries.rows import Row
-
-
-def describe_row(row: Row) -> str:
-    traits = [
-        row["pool"],
-        str(Kind(row["kind"]).label),
-        str(Policy(row["injectionPolicy"]).label),
-        *([_("archived")] if row["archived"] else []),
-        _("%(chars)d chars") % row,
-    ]
-    summary = " ".join(row["preview"].split()) + ("…" if row["partial"] else "")
-    name = row["key"] or _("(no name)")
-    return f"{row['ref']}  {name}  [{' · '.join(traits)}]\n    {summary}"
+# The wheel leaves it out.
+_MANAGE_PY = Path(__file__).parents[1] / "manage.py"
+PROGRAM = "python manage.py" if _MANAGE_PY.is_file() else "ecolink"
 
 
-def describe_span(catalog: Catalog) -> str:
-    if not catalog["items"]:
-        return _("No memories found.")
-    return _("%(first)d-%(last)d of %(total)d") % {
-        "first": catalog["offset"] + 1,
-        "last": catalog["offset"] + len(catalog["items"]),
-        "total": catalog["total"],
-    }
+def command(words: str) -> str:
+    """A command as the user of this installation types it."""
+    return f"{PROGRAM} {words}"
 
 
 def describe_time(moment: datetime) -> str:
     return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"
+
+
+def describe_row(row: Any) -> str:
+    from memories.queries import descriptions
+
+    return descriptions.describe_row(row)
+
+
+def describe_span(catalog: Any) -> str:
+    from memories.queries import descriptions
+
+    return descriptions.describe_span(catalog)

@@ -14,6 +14,7 @@ class Row(TypedDict):
     poolId: str
     kind: Literal["fact", "artifact"]
     injectionPolicy: Literal["manual", "universal"]
+    private: bool
     version: str
     timestamp: str | None
     chars: int
@@ -40,6 +41,7 @@ def row_of(entry: Entry) -> Row:
         "poolId": entry.pool_id,
         "kind": cast("Literal['fact', 'artifact']", entry.kind),
         "injectionPolicy": cast("Literal['manual', 'universal']", entry.policy),
+        "private": entry.private or entry.pool.private,
         "version": entry.version,
         "timestamp": iso_time(entry.timestamp),
         "chars": entry.chars,

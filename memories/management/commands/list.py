@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy
 from memories.management.verb import Verb
 from memories.models import Kind, Policy
 from memories.queries.catalog import DEFAULT_ROWS, catalog_page
+from memories.queries.descriptions import describe_row, describe_span
 from memories.queries.scope import Scope
 from memories.text import check_storable
-from memories.wording import describe_row, describe_span
 
 
 class Command(Verb):

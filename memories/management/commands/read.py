@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy
 
 from memories.errors import Ambiguous
 from memories.management.verb import Verb
+from memories.queries.descriptions import describe_row
 from memories.queries.lookup import entry_find, version_find
 from memories.queries.pages import page_of
-from memories.wording import describe_row
 
 
 class Command(Verb):

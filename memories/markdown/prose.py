@@ -1,16 +1,11 @@
-"""Finding things in the prose of a Markdown text, in linear time.
-
-A Markdown parser would not do: it gives no positions within a paragraph.
-"""
+"""Telling prose from code, to the character."""
 
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-# Quote marks and list markers may stand before a fence.
-_FENCE = re.compile(
-    r"^(?P<lead>(?:[ \t>]|[-+*] |\d{1,9}[.)] )*+)(?P<fence>`{3,}+|~{3,}+)(?P<info>.*)", re.MULTILINE
-)
+from memories.markdown.code import fences
+
 _BLOCK_START = re.compile(r"\n[ \t>\r]*+(?:\n|[-+*] |\d{1,9}[.)] |#{1,6} )")
 _BACKTICKS = re.compile("`+")
 _ESCAPE_OR_BACKTICKS = re.compile(r"\\[\\`]|`+")
@@ -67,24 +62,8 @@ def _blocks(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _between_fences(text: str) -> Iterator[tuple[int, int]]:
-    start, opener = 0, None
-    for line in _FENCE.finditer(text):
-        if opener is None:
-            if line["fence"][0] == "~" or "`" not in line["info"]:
-                yield start, line.start()
-                opener = line
-        elif _closes(line, opener):
-            start, opener = line.end(), None
-    if opener is None:
-        yield start, len(text)
-
-
-def _closes(line: re.Match[str], opener: re.Match[str]) -> bool:
-    lead = line["lead"]
-    return (
-        line["fence"][0] == opener.string[opener.start("fence")]
-        and len(line["fence"]) >= opener.end("fence") - opener.start("fence")
-        and len(lead) <= opener.end("lead") - opener.start() + 3
-        and not lead.strip(" \t>")
-        and not line["info"].strip()
-    )
+    start = 0
+    for fence in fences(text):
+        yield start, fence.start
+        start = fence.end
+    yield start, len(text)
