@@ -1,25 +1,19 @@
 """Saving a whole answer."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
+from artifacts.deepseek import Citation
 from artifacts.models import SaveRequest
 from memories.errors import Conflict, NameInUse, StaleVersion
-from memories.models import SHARED, Entry, Kind, Version
-from memories.prepared import Prepared, Slot, int_slot
+from memories.models import SHARED, Entry, Kind
 from memories.queries.lookup import entry_named
 from memories.services.entries import Provenance, entry_add, entry_revise
 from memories.services.pools import pool_ensure
 from memories.text import check_content, digest_of, required_name
 from memories.transactions import writing
-
-_known_request = Prepared(lambda: SaveRequest.objects.filter(pk=Slot("id")).values_list("pk"))
-_version_id = Prepared(
-    lambda: Version.objects.filter(entry=int_slot("entry"), number=int_slot("number")).values_list(
-        "pk"
-    )
-)
 
 
 class RequestReused(Conflict):
@@ -32,6 +26,10 @@ class ArtifactGone(Conflict):
     template = _("“%(key)s” has been deleted or renamed. Save again to make a new artifact.")
 
 
+class NameElsewhere(NameInUse):
+    template = _("The name “%(key)s” is in use by an artifact that is now in another pool.")
+
+
 class Saved(NamedTuple):
     entry: Entry
     duplicate: bool
@@ -39,42 +37,69 @@ class Saved(NamedTuple):
 
 @writing()
 def artifact_save(
-    name: str, content: str, by: Provenance, *, request_id: str = "", expected_version: str = ""
+    name: str,
+    content: str,
+    by: Provenance,
+    *,
+    pool_id: str = SHARED,
+    private: bool | None = None,
+    sources: Sequence[Citation] = (),
+    request_id: str = "",
+    expected_version: str = "",
+    separate: bool = False,
 ) -> Saved:
     """Store `content` exactly.
 
     A name in use is refused unless `expected_version` shows that the user has seen what is there.
+    That goes for an artifact that has left the pool too, unless the user wants a `separate` one.
     """
     name = required_name(name)
     if request_id and (earlier := _replay(request_id, name, content)):
         return Saved(earlier, duplicate=True)
-    entry = entry_named(SHARED, Kind.ARTIFACT, name)
+    pool_id = pool_ensure(pool_id)
+    entry = entry_named(pool_id, Kind.ARTIFACT, name)
+    if entry is None and not separate:
+        entry = _namesake_elsewhere(pool_id, name)
     if entry is None:
         if expected_version:
             raise ArtifactGone(key=name)
-        blank = Entry(pool_id=pool_ensure(SHARED), kind=Kind.ARTIFACT, key=name)
-        entry = entry_add(blank, content, by)
+        entry = entry_add(Entry(pool_id=pool_id, kind=Kind.ARTIFACT, key=name), content, by)
     elif not expected_version:
-        raise NameInUse(key=name, ref=entry.ref, version=entry.version)
+        moved = entry.pool_id != pool_id
+        refusal = NameElsewhere if moved else NameInUse
+        raise refusal(key=name, ref=entry.ref, version=entry.version, elsewhere=moved)
     elif expected_version != entry.version:
         raise StaleVersion(ref=entry.ref, version=entry.version)
     else:
         entry_revise(entry, by, content=content)
+    if private is not None:
+        entry.private, entry.privacy_chosen = private, True
+        entry.save(update_fields=["private", "privacy_chosen"])
+    if sources:
+        entry.versions.filter(number=entry.number).update(sources=list(sources))
     if request_id:
         SaveRequest.objects.create(
             request_id=request_id,
             name_digest=digest_of(name),
-            version_id=_version_id(entry=entry.id, number=entry.number)[0][0],
+            version=entry.versions.only("id").get(number=entry.number),
             entry_version=entry.version,
         )
     return Saved(entry, duplicate=False)
 
 
+def _namesake_elsewhere(pool_id: str, name: str) -> Entry | None:
+    """Projects may each have a "plan". A save to no project may mean any artifact of its name."""
+    if pool_id != SHARED:
+        return None
+    namesakes = Entry.objects.live().filter(kind=Kind.ARTIFACT, key=name)
+    return namesakes.select_related("pool").newest_first().first()
+
+
 def _replay(request_id: str, name: str, content: str) -> Entry | None:
     """The entry as an earlier request with this id left it."""
-    if not _known_request(id=request_id):
+    earlier = SaveRequest.objects.filter(request_id=request_id).first()
+    if earlier is None:
         return None
-    earlier = SaveRequest.objects.get(request_id=request_id)
     entry = earlier.version.entry
     asked = digest_of(name), digest_of(check_content(content))
     if asked != (earlier.name_digest, earlier.version.digest):

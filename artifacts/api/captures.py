@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from artifacts import captures
 from artifacts.chips import Chip, Chips
-from artifacts.deepseek import Answer, Problem, suggest_name
+from artifacts.deepseek import Answer, Citation, Problem, suggest_name
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
 from memories.queries.rows import Row, iso_time, row_of
@@ -52,6 +52,7 @@ class AnswerRow(TypedDict):
     text: str | None
     problem: ProblemRow | None
     name: str
+    sources: list[Citation]
     current: bool
     timestamp: str | None
     tags: list[Chip]
@@ -116,6 +117,7 @@ def _answer_row(answer: Answer, title: str, chips: Chips) -> AnswerRow:
         text=answer.text and _HALF_CHARACTER.sub("\ufffd", answer.text),
         problem=_problem_row(answer.problem) if answer.problem else None,
         name=suggest_name(answer.text, title) if answer.text else "",
+        sources=answer.sources,
         current=answer.current,
         timestamp=iso_time(answer.time) if answer.time else None,
         tags=chips.of(tagged),

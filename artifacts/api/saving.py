@@ -5,12 +5,22 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from artifacts.deepseek.citations import MAX_CITATION_INDEX, MAX_CITATIONS, WEB_ADDRESS
 from artifacts.models import MAX_REQUEST_ID_CHARS
 from artifacts.services import artifact_save
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
+from memories.models import SHARED
 from memories.queries.rows import Row, row_of
+from memories.services.pools import pool_choose
 from memories.text import MAX_NAME_CHARS
+from memories.transactions import writing
+
+
+class CitedPage(serializers.Serializer[Any]):
+    index = serializers.IntegerField(min_value=0, max_value=MAX_CITATION_INDEX)
+    title = Text(allow_blank=True, max_length=MAX_NAME_CHARS)
+    url = serializers.RegexField(WEB_ADDRESS)
 
 
 class NewArtifact(serializers.Serializer[Any]):
@@ -19,6 +29,12 @@ class NewArtifact(serializers.Serializer[Any]):
     requestId = Text(max_length=MAX_REQUEST_ID_CHARS)
     expectedVersion = Text(default=None, allow_null=True, allow_blank=True)
     conversation = Text(default="", allow_blank=True, max_length=MAX_NAME_CHARS)
+    pool = Text(default=None, allow_null=True, allow_blank=True, help_text="A name or an id.")
+    private = serializers.BooleanField(default=None, allow_null=True)
+    sources = serializers.ListField(child=CitedPage(), default=list, max_length=MAX_CITATIONS)
+    separate = serializers.BooleanField(
+        default=False, help_text="Make a new artifact although another pool has one of this name."
+    )
 
 
 class SavedRow(Row):
@@ -34,13 +50,19 @@ class ArtifactsView(ApiView):
     def post(self, request: Request) -> Response:
         """Save a whole answer. A name in use needs its current version as `expectedVersion`."""
         asked = body_of(request, NewArtifact)
-        entry, duplicate = artifact_save(
-            asked["name"],
-            asked["content"],
-            self.by._replace(origin=asked["conversation"]),
-            request_id=asked["requestId"],
-            expected_version=asked["expectedVersion"] or "",
-        )
+        # A refused save leaves no new pool behind.
+        with writing():
+            entry, duplicate = artifact_save(
+                asked["name"],
+                asked["content"],
+                self.by._replace(origin=asked["conversation"]),
+                pool_id=pool_choose(asked["pool"] or SHARED),
+                private=asked["private"],
+                sources=asked["sources"],
+                request_id=asked["requestId"],
+                expected_version=asked["expectedVersion"] or "",
+                separate=asked["separate"],
+            )
         created = not duplicate and not asked["expectedVersion"]
         return Response(
             {**row_of(entry), "duplicate": duplicate},

@@ -4,6 +4,7 @@ No input raises: what cannot be read comes back with a `Problem`.
 """
 
 from artifacts.deepseek.chats import decode_export, decode_history
+from artifacts.deepseek.citations import Citation
 from artifacts.deepseek.matching import answers_showing
 from artifacts.deepseek.messages import Answer, Chat, Problem
 from artifacts.deepseek.names import suggest_name
@@ -12,6 +13,7 @@ from artifacts.deepseek.stream import decode_stream
 __all__ = [
     "Answer",
     "Chat",
+    "Citation",
     "Problem",
     "answers_showing",
     "decode_export",

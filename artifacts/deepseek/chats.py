@@ -3,18 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from artifacts.deepseek.messages import (
-    Answer,
-    Chat,
+from artifacts.deepseek.messages import Answer, Chat, Problem, is_refusal, read_answer
+from artifacts.deepseek.values import (
     MessageId,
-    Problem,
     as_dict,
+    as_dicts,
     as_id,
     as_text,
     as_time,
-    is_refusal,
     parse_json,
-    read_answer,
 )
 
 Messages = dict[MessageId, dict[str, Any]]
@@ -59,10 +56,7 @@ def _mapped_chat(session: dict[str, Any]) -> Chat:
     messages: Messages = {}
     for node_id, node in session["mapping"].items():
         if message := as_dict(as_dict(node).get("message")):
-            fragments = message.get("fragments")
-            kinds = (
-                [as_dict(one).get("type") for one in fragments] if type(fragments) is list else []
-            )
+            kinds = [fragment.get("type") for fragment in as_dicts(message.get("fragments"))]
             role = "USER" if "REQUEST" in kinds or "FILE" in kinds else "ASSISTANT"
             implied = {"role": role, "status": "FINISHED", "parent_id": node.get("parent")}
             messages[node_id] = implied | message

@@ -1,14 +1,14 @@
 """An answer, and the one test of whether it is complete."""
 
-import json
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-MessageId = int | str
+from artifacts.deepseek.citations import Citation, read_citations
+from artifacts.deepseek.values import MessageId, as_dict, as_id, as_text, as_time
 
 _NOT_ANSWER_TEXT = (
     "THINK",
@@ -65,6 +65,7 @@ class Answer:
     current: bool = True
     # Whether the site kept the user's message and began this answer to it.
     accepted: bool = False
+    sources: list[Citation] = field(default_factory=list, compare=False)
 
     @property
     def complete(self) -> bool:
@@ -102,6 +103,7 @@ def read_answer(message: dict[str, Any], message_id: Any, *, current: bool = Tru
         time=as_time(message.get("inserted_at")),
         current=current,
         accepted=True,
+        sources=read_citations(message, text),
     )
 
 
@@ -127,39 +129,6 @@ def _read_text(message: dict[str, Any]) -> tuple[str, Problem | None]:
     return text, problem or (None if text.strip() else Problem.EMPTY)
 
 
-def parse_json(text: str) -> Any:
-    """The value, or None for anything that is not JSON."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
 def is_refusal(reply: Any) -> bool:
     """Failures arrive as HTTP 200, with a code in the envelope."""
     return bool(as_dict(reply).get("code") or as_dict(as_dict(reply).get("data")).get("biz_code"))
-
-
-def as_dict(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def as_id(value: Any) -> MessageId | None:
-    if type(value) is int or (isinstance(value, str) and value.isprintable()):
-        return value
-    return None
-
-
-def as_time(value: Any) -> datetime | None:
-    """From seconds since 1970, or from ISO 8601."""
-    try:
-        if isinstance(value, str):
-            moment = datetime.fromisoformat(value)
-            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-        return datetime.fromtimestamp(value, UTC)
-    except (TypeError, ValueError, OverflowError, OSError):
-        return None

@@ -5,17 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from artifacts.deepseek.messages import (
-    Answer,
-    Chat,
-    Problem,
-    as_dict,
-    as_id,
-    as_text,
-    is_refusal,
-    parse_json,
-    read_answer,
-)
+from artifacts.deepseek.messages import Answer, Chat, Problem, is_refusal, read_answer
+from artifacts.deepseek.values import as_dict, as_id, as_text, parse_json
 
 _LINE_END = re.compile(r"\r\n?")
 _MAX_DEPTH = 16

@@ -1,6 +1,7 @@
 import pytest
 
-from memories.models import Entry, Version
+from memories.models import SHARED, Entry, Pool, Version
+from memories.services.organising import entries_move
 from memories.text import MAX_CONTENT_BYTES
 
 BODY = '  # 方案\r\n\r\n```html\r\n<DSM:memory_write key="k">v</DSM:memory_write>\r\n```\t\n\n'
@@ -74,3 +75,52 @@ def test_the_limit_is_on_the_text_and_not_on_its_json(api):
 @pytest.mark.parametrize("wrong", [{"content": " \r\n"}, {"name": " "}, {"requestId": ""}])
 def test_blank_parts_are_refused(api, wrong):
     assert save(api, "first", **wrong).status_code == 400
+
+
+def test_each_project_may_have_an_artifact_of_one_name(api):
+    rows = [save(api, pool, pool=pool).json() for pool in ("shop", "博客")]
+
+    assert [row["pool"] for row in rows] == ["shop", "博客"]
+
+
+def test_a_refused_save_makes_no_pool(api):
+    assert save(api, "first", " ", pool="shop").status_code == 400
+    assert not Pool.objects.filter(kind=Pool.Kind.PROJECT).exclude(id=SHARED).exists()
+
+
+@pytest.fixture(params=[None])
+def moved(request, api):
+    """The pool that an artifact was saved to, and has left."""
+    save(api, "first", pool=request.param)
+    entries_move(Entry.objects.all(), "archive")
+    return request.param
+
+
+def test_the_name_of_a_moved_artifact_asks_and_then_saves_where_it_lives(api, moved):
+    refusal = save(api, "second", "New", pool=moved).json()["error"]
+    row = save(api, "second", "New", pool=moved, expectedVersion=refusal["version"]).json()
+
+    assert (refusal["code"], refusal["elsewhere"]) == ("name_in_use", True)
+    assert (row["poolId"], Entry.objects.get().number) == ("archive", 2)
+
+
+def test_the_user_may_want_a_separate_artifact_of_a_moved_one_s_name(api, moved):
+    assert save(api, "second", "New", pool=moved, separate=True).status_code == 201
+    assert Entry.objects.count() == 2
+
+
+def test_an_artifact_stays_private_through_a_save_that_does_not_say(api):
+    first = save(api, "first", private=True).json()
+    save(api, "second", "New", expectedVersion=first["version"])
+
+    assert Entry.objects.get().private
+
+
+def test_sources_are_kept_beside_the_text_and_must_be_web_addresses(api):
+    source = {"index": 1, "title": "步道", "url": "https://example.org/1"}
+
+    assert save(api, "bad", sources=[source | {"url": "javascript:alert(1)"}]).status_code == 400
+    save(api, "good", "Long[citation:1]", sources=[source])
+
+    version = Version.objects.get()
+    assert (version.content, version.sources) == ("Long[citation:1]", [source])
