@@ -18,7 +18,11 @@ ECOLINK_PUBLIC_HOSTS = environment.public_hosts()
 ECOLINK_DEFAULT_PORT = 17521
 # Replaces the token file, for the private read-only service that the DSH plugin starts.
 ECOLINK_TOKEN = os.environ.get("ECOLINK_TOKEN", "")
-ECOLINK_MAX_UPLOAD_BYTES = 256 * 2**20
+# For the trash page, which warns of the backups that keep an erased text.
+ECOLINK_BACKUPS_HOLDING = "ecolink_site.storage.backups.backups_holding"
+ECOLINK_MAX_UPLOAD_BYTES = 2 * 2**30
+# Each is an open file while it is uploaded, and macOS allows a process 256.
+DATA_UPLOAD_MAX_NUMBER_FILES = 200
 # The largest artifact takes 9 MB as JSON, when every character is escaped.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 
@@ -48,7 +52,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "ecolink_site.access.cookies.SecretPathSessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -74,7 +78,7 @@ DATABASES = {"default": environment.database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Cookies ignore ports, so Django's default names would clash with other local projects.
-SESSION_COOKIE_NAME = "ecolink_session"
+SESSION_COOKIE_NAME = "ecolink_owner"
 CSRF_COOKIE_NAME = "ecolink_csrf"
 LANGUAGE_COOKIE_NAME = "ecolink_language"
 MESSAGE_STORAGE = "ecolink_site.access.cookies.MessageCookie"

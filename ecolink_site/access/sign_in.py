@@ -6,11 +6,13 @@ from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import get_script_prefix
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET
 
+from ecolink_site.access import cookies
 from ecolink_site.access.tokens import new_secret, secret_digest
 from ecolink_site.models import SignInLink
 from memories.transactions import writing
@@ -40,27 +42,36 @@ def sign_in(request: HttpRequest, secret: str) -> HttpResponse:
     links = SignInLink.objects.filter(
         secret_digest=secret_digest(secret), expires_at__gte=timezone.now()
     )
+    if cookies.is_browser(request) and get_script_prefix() == "/" and links.exists():
+        return redirect(f"{cookies.secret_path()}sign-in/{secret}")
     with writing():
         # Signing in again would change the CSRF token under every open form.
         if links.delete()[0] and not request.user.is_authenticated:
             login(request, owner())
+            cookies.bind_session(request)
     if not request.user.is_authenticated:
         return render(request, "ecolink/sign_in.html", {"spent": True}, status=403)
     return _onward(request.COOKIES.get(_DESTINATION_COOKIE, ""))
 
 
 def how_to_sign_in(request: HttpRequest) -> HttpResponse:
-    destination = request.GET.get("next", "")
+    # Without the secret path, since this cookie goes to other local servers too.
+    destination = request.GET.get("next", "").replace(cookies.secret_path(), "/")
     if request.user.is_authenticated:
         return _onward(destination)
-    response = render(request, "ecolink/sign_in.html")
     address = iri_to_uri(destination)
+    onward = address if _is_ours(destination) else "/admin/"
+    response = render(request, "ecolink/sign_in.html", {"onward": onward})
     response.set_cookie(_DESTINATION_COOKIE, address, 600, httponly=True, samesite="Lax")
     return response
 
 
+def _is_ours(destination: str) -> bool:
+    return destination.startswith("/") and url_has_allowed_host_and_scheme(destination, None)
+
+
 def _onward(destination: str) -> HttpResponse:
-    is_ours = destination.startswith("/") and url_has_allowed_host_and_scheme(destination, None)
-    response = redirect(destination if is_ours else "admin:index")
+    address = get_script_prefix() + destination[1:] if _is_ours(destination) else "admin:index"
+    response = redirect(address)
     response.delete_cookie(_DESTINATION_COOKIE)
     return response
