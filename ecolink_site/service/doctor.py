@@ -54,7 +54,7 @@ def examine(port: int, *, reindex: bool) -> Iterator[Finding]:
 
 
 def _database() -> Finding:
-    part, file = _("Database"), sqlite_files.pool_file()
+    part, file = _("Database"), sqlite_files.location()
     try:
         home.prepare()
         if file:
@@ -82,7 +82,7 @@ def _permissions() -> Iterator[Finding]:
         return
     part, folder = _("Permissions"), settings.ECOLINK_HOME
     private = [folder, settings.ECOLINK_TOKEN_FILE, settings.ECOLINK_SECRET_KEY_FILE]
-    paths = [path for path in (*private, sqlite_files.pool_file()) if path and path.exists()]
+    paths = [path for path in (*private, sqlite_files.location()) if path and path.exists()]
     exposed = [path for path in paths if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)]
     locked = [path for path in paths if not os.access(path, os.R_OK | os.W_OK)]
     if exposed or locked:
@@ -108,7 +108,7 @@ def _service(port: int) -> Finding:
 
 def _backups() -> Finding:
     part = _("Backups")
-    if not sqlite_files.pool_file():
+    if not sqlite_files.location():
         return Finding(Level.NOTE, part, str(backups.NotSQLite()))
     if usable := backups.usable():
         return Finding(Level.FINE, part, _("The newest is %s") % usable[-1])
@@ -159,6 +159,10 @@ def _autostart() -> Finding:
     part = _("Start at login")
     if not autostart.is_on():
         return Finding(Level.NOTE, part, _("Off. “ecolink autostart on” turns it on."))
+    try:
+        autostart.require_within_reach()
+    except autostart.OutOfReach as refusal:
+        return Finding(Level.FAULT, part, str(refusal))
     if autostart.starts_this_installation():
         return Finding(Level.FINE, part, _("On."))
     advice = _("It starts another installation, or one that moved. Run “ecolink autostart on”.")

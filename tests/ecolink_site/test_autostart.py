@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from ecolink_site.service import autostart
 from ecolink_site.service.autostart.systems import Launchd, Systemd, WindowsTask
 
 PYTHON = Path("/opt/林 & 100%/bin/python")
@@ -64,3 +65,17 @@ def test_without_systemd_on_fails_and_leaves_nothing(ecolink, tmp_path):
 
     assert "systemctl" in result.stderr
     assert not list(ecolink.user_home.rglob("ecolink.service"))
+
+
+@pytest.mark.parametrize("folder", ["Downloads", "Desktop/项目", "Documents"])
+def test_macos_is_not_asked_to_start_what_it_may_not_read(monkeypatch, tmp_path, folder):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    monkeypatch.setattr(autostart, "_login_item", lambda: Launchd(PYTHON, SCRIPT))
+    monkeypatch.setattr(autostart, "_CODE_FOLDER", tmp_path / folder / "ecolink")
+
+    with pytest.raises(autostart.OutOfReach, match=folder.partition("/")[0]):
+        autostart.turn_on(0)
+
+    assert not autostart.is_on()
+    monkeypatch.setattr(autostart, "_CODE_FOLDER", tmp_path / "Downloads-2" / "ecolink")
+    autostart.require_within_reach()

@@ -9,9 +9,11 @@ import sys
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import gettext_lazy as _
 
 from ecolink_site import environment
 from ecolink_site.service.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
+from memories.errors import Refusal
 from memories.files import replace_file
 
 _CODE_FOLDER = Path(__file__).resolve().parents[3]
@@ -32,7 +34,22 @@ main()
 """
 
 
+class OutOfReach(Refusal):
+    template = _(
+        "macOS keeps programs that start at login out of %(folder)s. Move Ecolink and its data to"
+        " another folder, such as your home folder, and turn this on from there."
+    )
+
+
+def require_within_reach() -> None:
+    needed = (_CODE_FOLDER, Path(sys.prefix), settings.ECOLINK_HOME, environment.database_file())
+    for folder in _login_item().closed_folders():
+        if any(path.resolve().is_relative_to(folder.resolve()) for path in needed):
+            raise OutOfReach(folder=folder)
+
+
 def turn_on(port: int) -> None:
+    require_within_reach()
     variables = {name: value for name, value in os.environ.items() if name.startswith("ECOLINK_")}
     variables |= {
         "ECOLINK_HOME": str(settings.ECOLINK_HOME),

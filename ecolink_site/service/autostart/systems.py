@@ -39,6 +39,10 @@ class LoginItem(ABC):
     @abstractmethod
     def definition(self) -> bytes: ...
 
+    def closed_folders(self) -> list[Path]:
+        """Where a program that starts at login may not read."""
+        return []
+
     def register(self) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         self.file.write_bytes(self.definition())
@@ -84,6 +88,17 @@ class Launchd(LoginItem):
     @property
     def file(self) -> Path:
         return Path.home() / "Library" / "LaunchAgents" / f"{self.LABEL}.plist"
+
+    def closed_folders(self) -> list[Path]:
+        # The terminal has been granted these, and what launchd starts has not.
+        own = (
+            "Desktop",
+            "Documents",
+            "Downloads",
+            "Library/CloudStorage",
+            "Library/Mobile Documents",
+        )
+        return [*(Path.home() / name for name in own), Path("/Volumes")]
 
     def definition(self) -> bytes:
         return plistlib.dumps(
