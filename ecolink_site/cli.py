@@ -14,7 +14,6 @@ from django.db import DatabaseError
 from django.utils.translation import gettext as _
 
 from ecolink_site import __version__
-from ecolink_site.argparse_language import translate_argparse
 from memories.errors import Refusal
 from memories.management.verb import Verb, harmless
 from memories.storage import storage_refusal
@@ -32,7 +31,6 @@ def main() -> None:
             stream.reconfigure(errors="replace", line_buffering=True)
     try:
         django.setup()
-        translate_argparse()
         _dispatch(*sys.argv[1:])
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.

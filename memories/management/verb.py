@@ -4,7 +4,13 @@ import json
 import re
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import (
+    BaseCommand,
+    CommandError,
+    CommandParser,
+    DjangoHelpFormatter,
+)
+from django.utils.translation import gettext as _
 
 from memories.errors import Refusal
 
@@ -15,6 +21,17 @@ _TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
 def harmless(text: str) -> str:
     """Make text safe to show in a terminal."""
     return _TERMINAL_CONTROLS.sub("\ufffd", text)
+
+
+class TranslatedHelp(DjangoHelpFormatter):
+    """Python ships no translation of argparse's own words."""
+
+    def add_usage(self, usage: Any, actions: Any, groups: Any, prefix: Any = None) -> None:
+        super().add_usage(usage, actions, groups, _("usage: ") if prefix is None else prefix)
+
+    def start_section(self, heading: str | None) -> None:
+        known = {"positional arguments": _("positional arguments"), "options": _("options")}
+        super().start_section(known.get(heading or "", heading))
 
 
 class Verb(BaseCommand):
@@ -36,7 +53,9 @@ class Verb(BaseCommand):
         return True
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        kwargs |= {"add_help": False, "formatter_class": TranslatedHelp}
         parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("-h", "--help", action="help", help=_("show this help"))
         parser.description = str(self.help)
         return parser
 
