@@ -8,6 +8,8 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+from memories import pool_file
+
 _DATABASE_NAME = "ecolink.sqlite3"
 _HOST_NAME = re.compile(r"\w[\w.-]*|\[[\w:]+\]", re.ASCII)
 
@@ -67,6 +69,7 @@ def database() -> dict[str, Any]:
             # Take the write lock at BEGIN: upgrading to it later fails without waiting.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
+            "factory": pool_file.Connection,
             "init_command": (
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"
                 "PRAGMA secure_delete=ON; PRAGMA journal_size_limit=16777216"

@@ -91,6 +91,15 @@ class Damaged(Refusal):
     )
 
 
+class Replaced(Refusal):
+    code = "database_replaced"
+    status = 503
+    template = _(
+        "The database file was deleted or replaced while Ecolink was running, so nothing was"
+        " changed. Stop Ecolink, then start it again."
+    )
+
+
 class Unreachable(Refusal):
     code = "database_unreachable"
     status = 503

@@ -7,6 +7,7 @@ from django.db import OperationalError
 from memories.errors import Busy, Damaged, DiskFull, Refusal, Unreachable
 
 _POSTGRES_DISK_FULL = "53100"
+_POSTGRES_LOCK_TIMEOUT = "55P03"
 # SQLite's extended codes add detail above the low byte.
 _PRIMARY_CODE = 0xFF
 
@@ -18,6 +19,8 @@ def storage_refusal(error: BaseException) -> Refusal | None:
         return _sqlite_refusal(cause)
     if getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL:
         return DiskFull()
+    if getattr(cause, "sqlstate", None) == _POSTGRES_LOCK_TIMEOUT:
+        return Busy()
     if isinstance(error, OperationalError):
         return Unreachable(reason=str(error).partition("\n")[0])
     return None

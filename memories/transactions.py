@@ -3,66 +3,35 @@
 That makes "read, check, write" safe inside these blocks, and keeps the change feed in order.
 """
 
+import logging
+import queue
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 from django.db import DatabaseError, connection, transaction
 
+from memories import pool_file
 from memories.errors import Busy, ReadOnly
 from memories.storage import storage_refusal
 
+# The server has more threads than this, so that waiting writers leave some to readers.
+MAX_WRITERS = 40
+_PATIENCE_SECONDS = 60
+_MOMENT_SECONDS = 0.2
+_MAX_BACKLOG = 10_000
 _POSTGRES_LOCK = 0xEC0117C
-_MOMENT_MS = 200
-_LOCK_TIMEOUT = {
-    "sqlite": ("PRAGMA busy_timeout", "PRAGMA busy_timeout = {}"),
-    "postgresql": ("SHOW lock_timeout", "SET lock_timeout = '{}'"),
-}
 
-# SQLite's own waiting is a sleep and a retry, which starves threads; a lock queues them.
-_turn = threading.RLock()
+logger = logging.getLogger(__name__)
 read_only = threading.Event()
-
-
-@contextmanager
-def recording() -> Iterator[None]:
-    """A transaction for records about conversations, which a read-only service keeps too."""
-    outermost = not connection.in_atomic_block
-    try:
-        with _turn, transaction.atomic():
-            if outermost and connection.vendor == "postgresql":
-                with connection.cursor() as cursor:
-                    cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_POSTGRES_LOCK])
-            yield
-    except DatabaseError as error:
-        if refusal := storage_refusal(error):
-            raise refusal from error
-        raise
-
-
-@contextmanager
-def writing_if_free() -> Iterator[None]:
-    """For a note that a reader makes in passing: `Busy` rather than a wait behind an import."""
-    if not _turn.acquire(timeout=_MOMENT_MS / 1000):
-        raise Busy
-    try:
-        with _waiting_briefly(), recording():
-            yield
-    finally:
-        _turn.release()
-
-
-@contextmanager
-def _waiting_briefly() -> Iterator[None]:
-    show, change = _LOCK_TIMEOUT[connection.vendor]
-    with connection.cursor() as cursor:
-        cursor.execute(show)
-        (usual,) = cursor.fetchone()
-        cursor.execute(change.format(_MOMENT_MS))
-        try:
-            yield
-        finally:
-            cursor.execute(change.format(usual))
+# SQLite's own waiting is a sleep and a retry, which starves threads; a lock queues them.
+_turn = threading.Lock()
+_places = threading.Semaphore(MAX_WRITERS)
+_starting = threading.Lock()
+_this_thread = threading.local()
+_backlog: queue.Queue[Callable[[], object]] = queue.Queue(_MAX_BACKLOG)
 
 
 @contextmanager
@@ -72,3 +41,113 @@ def writing() -> Iterator[None]:
         raise ReadOnly
     with recording():
         yield
+
+
+@contextmanager
+def recording(patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
+    """A transaction for records about conversations, which a read-only service keeps too."""
+    try:
+        with transaction.atomic() if _has_turn() else _in_turn(patience):
+            yield
+    except DatabaseError as error:
+        if refusal := storage_refusal(error):
+            raise refusal from error
+        raise
+
+
+@contextmanager
+def writing_if_free() -> Iterator[None]:
+    """For a reader that could use a write: `Busy` rather than a wait behind an import."""
+    with recording(_MOMENT_SECONDS):
+        yield
+
+
+def record_soon(work: Callable[[], object]) -> None:
+    """Run `work` in a transaction: now if the pool is free, else later, in the order given."""
+    if _has_turn() or not _backlog.unfinished_tasks:
+        with suppress(Busy), writing_if_free():
+            work()
+            return
+    try:
+        _backlog.put_nowait(work)
+    except queue.Full:
+        raise Busy from None
+    with _starting:
+        _start_backlog_thread()
+
+
+def wait_for_records(seconds: float) -> bool:
+    """Whether all that `record_soon` put off was written within that time."""
+    deadline = time.monotonic() + seconds
+    while _backlog.unfinished_tasks and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return not _backlog.unfinished_tasks
+
+
+def _has_turn() -> bool:
+    return getattr(_this_thread, "has_turn", False)
+
+
+@contextmanager
+def _in_turn(patience: float) -> Iterator[None]:
+    with ExitStack() as stack:
+        for lock, seconds in ((_places, 0), (_turn, patience)):
+            if not lock.acquire(timeout=seconds):
+                raise Busy
+            stack.callback(lock.release)
+        _this_thread.has_turn = True
+        stack.callback(setattr, _this_thread, "has_turn", False)
+        begin = _begin_on_sqlite if connection.vendor == "sqlite" else _begin_on_postgresql
+        with begin(round(patience * 1000)):
+            yield
+
+
+@contextmanager
+def _begin_on_sqlite(milliseconds: int) -> Iterator[None]:
+    pool_file.require_in_place()
+    connection.ensure_connection()
+    sqlite = connection.connection
+    sqlite.execute(f"PRAGMA busy_timeout = {milliseconds}")
+    try:
+        with transaction.atomic():
+            yield
+            pool_file.count_write(sqlite)
+    finally:
+        sqlite.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+
+
+@contextmanager
+def _begin_on_postgresql(milliseconds: int) -> Iterator[None]:
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SET LOCAL lock_timeout = %s; SELECT pg_advisory_xact_lock(%s)",
+                [milliseconds, _POSTGRES_LOCK],
+            )
+        yield
+
+
+@cache
+def _start_backlog_thread() -> None:
+    threading.Thread(target=_write_backlog, daemon=True).start()
+
+
+def _write_backlog() -> None:
+    while True:
+        work = _backlog.get()
+        try:
+            while not _written(work):
+                time.sleep(_MOMENT_SECONDS)
+        except Exception as error:
+            # Its message could quote a memory.
+            logger.error("A record could not be written: %s", type(error).__name__)
+        finally:
+            connection.close()
+            _backlog.task_done()
+
+
+def _written(work: Callable[[], object]) -> bool:
+    with suppress(Busy), recording():
+        work()
+        return True
+    return False

@@ -9,7 +9,7 @@ import venv
 import zipfile
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.installation import CASES, PACKAGES, ROOT, Installation
@@ -62,7 +62,7 @@ def test_the_installed_command_does_everything(installed):
     assert str(ROOT) not in whereabouts
 
     service = installed.serve()
-    with httpx.Client(base_url=service.url, trust_env=False, follow_redirects=True) as browser:
+    with httpx2.Client(base_url=service.url, trust_env=False, follow_redirects=True) as browser:
         home_page = browser.get(service.sign_in_link, headers={"Accept-Language": "zh-CN"})
         assets = set(re.findall(r'(?:href|src)="(/static/[^"]+)"', home_page.text))
         assert "记忆" in home_page.text

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 from django.utils.translation import gettext_lazy as _
 
-from memories import transactions
+from memories import pool_file, transactions
 from memories.errors import ReadOnly, Refusal, TooLarge
 
 Message = dict[str, Any]
@@ -52,6 +52,7 @@ def _check_destination(path: str, headers: dict[bytes, bytes]) -> None:
         raise UnknownHost
     if transactions.read_only.is_set() and not path.startswith("/api/"):
         raise ReadOnly
+    pool_file.require_in_place()
 
 
 def _simplified(name: bytes, value: bytes) -> tuple[bytes, bytes]:
@@ -66,7 +67,7 @@ def _simplified(name: bytes, value: bytes) -> tuple[bytes, bytes]:
 async def _sized_body(scope: Message, headers: dict[bytes, bytes], receive: Receive) -> Receive:
     """Read the body here: WSGI cannot take a chunked one, and a slow one would hold a thread."""
     declared = int(headers.get(b"content-length", 0))
-    is_upload = scope["path"].startswith("/admin/") and headers.get(
+    is_upload = not scope["path"].startswith("/api/") and headers.get(
         b"content-type", b""
     ).startswith(b"multipart/")
     streamed = is_upload and declared > 0

@@ -10,17 +10,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.utils.translation import gettext_lazy as _
 
+from ecolink_site.storage import database
+from memories import transactions
 from memories.errors import Refusal
 
 LOOPBACK = "127.0.0.1"
 MAX_PORT = 65535
+_LAST_RECORDS_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -99,15 +101,13 @@ def _without_path(record: logging.LogRecord) -> bool:
 
 
 def run_to_a_clean_end(server: uvicorn.Server, listener: socket.socket) -> None:
-    """Leave the pool's file whole by itself, since people copy it without its write-ahead log."""
     # uvicorn stops on SIGTERM and then raises it again, which would skip what follows.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         server.run([listener])
     finally:
-        if connection.vendor == "sqlite":
-            with suppress(DatabaseError), connection.cursor() as cursor:
-                cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        transactions.wait_for_records(_LAST_RECORDS_SECONDS)
+        database.settle()
 
 
 def stop_after(server: uvicorn.Server, wait: Callable[[], None]) -> None:

@@ -2,15 +2,18 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from filelock import FileLock
 
 from ecolink_site import environment
 from ecolink_site.storage import sqlite_files
@@ -18,7 +21,6 @@ from memories.errors import Refusal
 from memories.models import Entry
 
 SUFFIX = ".sqlite3"
-_ABANDONED_AFTER = timedelta(hours=1)
 
 
 class Reason(StrEnum):
@@ -41,8 +43,8 @@ def folder() -> Path:
     return environment.backup_folder()
 
 
-def pool_file() -> Path:
-    if file := sqlite_files.pool_file():
+def source() -> Path:
+    if file := sqlite_files.location():
         return file
     raise NotSQLite
 
@@ -55,8 +57,16 @@ def new_path(reason: Reason, parent: Path | None = None) -> Path:
 
 
 def kept(reason: Reason | None = None) -> list[Path]:
-    """The files in the backup folder, oldest first."""
-    return sorted(folder().glob(f"*{reason or ''}{SUFFIX}"))
+    """The files in the backup folder, in the order in which they were taken.
+
+    Their names would not tell it, since the clock may have been wrong.
+    """
+    places = {file.name: place for place, file in enumerate(_noted(), start=1)}
+    tomorrow = (timezone.localdate() + timedelta(days=1)).isoformat()
+    return sorted(
+        folder().glob(f"*{reason or ''}{SUFFIX}"),
+        key=lambda file: (places.get(file.name, 0), file.name < tomorrow, file.name),
+    )
 
 
 def usable() -> list[Path]:
@@ -64,9 +74,7 @@ def usable() -> list[Path]:
 
 
 def take(reason: Reason) -> Path:
-    source, target = pool_file(), new_path(reason)
-    sqlite_files.copy_as(source, target)
-    return target
+    return _copy(source(), new_path(reason))
 
 
 def take_elsewhere(target: Path) -> Path:
@@ -75,36 +83,54 @@ def take_elsewhere(target: Path) -> Path:
     if target.exists():
         raise WouldOverwrite(file=target)
     target.parent.mkdir(parents=True, exist_ok=True)
-    sqlite_files.copy_as(pool_file(), target)
-    # Noted, so that erasing can name this copy too.
-    with _register().open("a", encoding="utf-8") as register:
-        print(target, file=register)
+    return _copy(source(), target)
+
+
+def _copy(pool: Path, target: Path) -> Path:
+    """`target` appears whole or not at all."""
+    with copying():
+        # Noted first, so that its draft is found if this process is killed.
+        with _register().open("a", encoding="utf-8") as register:
+            print(target, file=register)
+        with sqlite_files.draft_copy(pool, target) as draft:
+            draft.replace(target)
     return target
 
 
 def take_daily_if_due() -> Path | None:
     """Old copies go only once a new one has passed its check, and never for an empty pool."""
     keep, today = settings.ECOLINK_DAILY_BACKUPS, timezone.localdate().isoformat()
-    if not keep or not sqlite_files.pool_file():
+    if not keep or not sqlite_files.location():
         return None
-    if any(file.name.startswith(today) for file in kept(Reason.DAILY)):
+    if any(file.name.startswith(today) for file in kept(Reason.DAILY)[-1:]):
         return None
     if not Entry.objects.exists():
         return None
     newest = take(Reason.DAILY)
     sqlite_files.verify(newest, thorough=True)
-    # Not later ones: two services that rotate at once would remove each other's.
-    earlier = [file for file in kept(Reason.DAILY) if file < newest]
-    for stale in (*earlier[: max(len(earlier) + 1 - keep, 0)], *_abandoned_drafts()):
+    for stale in kept(Reason.DAILY)[:-keep]:
         stale.unlink(missing_ok=True)
     return newest
+
+
+@contextmanager
+def copying() -> Iterator[None]:
+    """One copy is made at a time, so any draft found in here was left by a killed process."""
+    with FileLock(settings.ECOLINK_HOME / "copying.lock", is_singleton=True):
+        targets = [
+            environment.database_file(),
+            *(one for one in _noted() if one.parent != folder()),
+        ]
+        for draft in chain(folder().glob("*.draft*"), *map(sqlite_files.drafts_of, targets)):
+            draft.unlink(missing_ok=True)
+        yield
 
 
 def backups_holding(uuids: Iterable[UUID]) -> list[Path]:
     """The backups that hold any of these entries, and those too damaged to tell."""
     wanted = json.dumps([uuid.hex for uuid in uuids])
-    elsewhere = _register().read_text("utf-8").splitlines() if _register().exists() else []
-    candidates = dict.fromkeys([*kept(), *map(Path, elsewhere)])
+    with copying():
+        candidates = dict.fromkeys([*kept(), *_noted()])
     return [file for file in candidates if file.exists() and _may_hold(file, wanted)]
 
 
@@ -118,10 +144,10 @@ def _may_hold(file: Path, uuids_json: str) -> bool:
 
 
 def _register() -> Path:
+    """Every backup that was taken, a line each. The name is from when it listed only some."""
     return settings.ECOLINK_HOME / "backups-elsewhere.txt"
 
 
-def _abandoned_drafts() -> list[Path]:
-    """Half-written copies, left by a process that was killed."""
-    cutoff = (timezone.now() - _ABANDONED_AFTER).timestamp()
-    return [draft for draft in folder().glob("*.draft*") if draft.stat().st_mtime < cutoff]
+def _noted() -> list[Path]:
+    lines = _register().read_text("utf-8").splitlines() if _register().exists() else []
+    return [Path(line) for line in lines if line]

@@ -1,20 +1,26 @@
 """Telling whether the database is one that this release can use, and migrating it."""
 
+import os
 import pkgutil
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from django.apps import apps
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext_lazy as _
 
 from ecolink_site.storage import backups, sqlite_files
+from memories import pool_file
 from memories.errors import Refusal
+from memories.pool_file import Marks
 
 Migrations = set[tuple[str, str]]
 
 _POSTGRES_MIGRATION_LOCK = 0xEC0117D
+_SETTLE_SECONDS = 0.5
 
 
 class FromNewerRelease(Refusal):
@@ -28,6 +34,12 @@ class Vanished(Refusal):
     template = _(
         "%(file)s is missing, but it has backups. Run “ecolink restore” to choose one, or move"
         " %(folder)s away to start with an empty pool."
+    )
+
+
+class RestoreInterrupted(Refusal):
+    template = _(
+        "A restore was interrupted. Run it again, or delete %(file)s to start with an empty pool."
     )
 
 
@@ -47,16 +59,52 @@ def upgrade() -> None:
     """The caller holds the data folder's lock."""
     if is_current():
         return
-    file = sqlite_files.pool_file()
+    file = sqlite_files.location()
     if file is None:
         _migrate_postgresql()
     elif file.exists():
         backups.take(backups.Reason.MIGRATION)
-        _migrate()
-    elif backups.usable():
+        _migrate_sqlite()
+    elif drafts := sqlite_files.drafts_of(file):
+        raise RestoreInterrupted(file=min(drafts))
+    elif backups.kept():
         raise Vanished(file=file, folder=backups.folder())
     else:
         _create(file)
+
+
+def watch() -> None:
+    """From here on, refuse to work on a file that has been swapped."""
+    if file := sqlite_files.location():
+        pool_file.watch(file)
+
+
+def keep_settled() -> None:
+    """For a thread of the service. It connects at once, since a file that has moved cannot be."""
+    if sqlite_files.location():
+        connection.ensure_connection()
+        while True:
+            settle()
+            time.sleep(_SETTLE_SECONDS)
+
+
+def settle() -> None:
+    """Empty the write-ahead log into its file, without waiting for anyone.
+
+    People copy, move and replace that file without its log. A log that stayed behind would be
+    missing from the one, and be applied to the other.
+    """
+    file = sqlite_files.location()
+    log = file and file.with_name(f"{file.name}-wal")
+    if not log or not log.exists() or not log.stat().st_size:
+        return
+    if pool_file.is_overwritten():
+        # Its pages belong to the file that is gone.
+        os.truncate(log, 0)
+        return
+    with suppress(DatabaseError, Refusal), connection.cursor() as cursor:
+        cursor.execute("PRAGMA busy_timeout = 0")
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _create(file: Path) -> None:
@@ -67,7 +115,7 @@ def _create(file: Path) -> None:
     draft.touch(mode=0o600)
     connection.settings_dict["NAME"] = str(draft)
     try:
-        _migrate()
+        _migrate_sqlite()
         # Closing would do this too, but on a full disk it fails without a word.
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -75,6 +123,14 @@ def _create(file: Path) -> None:
         connection.close()
         connection.settings_dict["NAME"] = str(file)
     draft.replace(file)
+
+
+def _migrate_sqlite() -> None:
+    """All or nothing: Django notes a migration after its commit, and a kill may come between."""
+    # Django needs the checks off while it alters tables, and cannot do that in a transaction.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        _migrate()
+        Marks.of(connection.connection).write_next(connection.connection)
 
 
 def _migrate_postgresql() -> None:
@@ -101,6 +157,6 @@ def _known_migrations() -> Migrations:
 
 
 def _applied_migrations() -> Migrations:
-    if file := sqlite_files.pool_file():
+    if file := sqlite_files.location():
         return sqlite_files.migrations_in(file) if file.exists() else set()
     return set(MigrationRecorder(connection).applied_migrations())

@@ -20,6 +20,7 @@ def prepare() -> None:
             for file in secret_files:
                 if not _holds_secret(file):
                     replace_file(file, f"{new_secret()}\n".encode())
+    database.watch()
     settings.SECRET_KEY = settings.ECOLINK_SECRET_KEY_FILE.read_text("utf-8")
 
 

@@ -2,15 +2,15 @@
 
 import shutil
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ecolink_site.models import Device
 from ecolink_site.service import running
 from ecolink_site.storage import backups, database, home, sqlite_files
 from memories.errors import Damaged, Refusal
+from memories.pool_file import Marks
 from memories.storage import storage_refusal
 
 
@@ -28,25 +28,25 @@ class UnusableBackup(Refusal):
 
 def restore(backup: Path) -> Path | None:
     """Return where the database that it replaces has been kept, if there was one."""
-    pool = backups.pool_file()
+    pool = backups.source()
     if running.services():
         raise StillRunning
     if not backup.is_file() or not _is_sound(backup) or _same_file(backup, pool):
         raise UnusableBackup(file=backup)
     database.refuse_newer(sqlite_files.migrations_in(backup))
-    previous: Path | None
-    with home.setup_lock():
-        revoked = _revoked_secrets(pool)
-        if pool.exists() and _is_sound(pool):
-            previous = backups.take(backups.Reason.RESTORE)
-            # In place, since an MCP server or DSH's read-only service may have the file open.
-            sqlite_files.copy_into(backup, pool)
-        else:
-            previous = _set_aside(pool)
-            sqlite_files.copy_as(backup, pool)
+    with home.setup_lock(), backups.copying():
+        is_sound = pool.exists() and _is_sound(pool)
+        previous = backups.take(backups.Reason.RESTORE) if is_sound else None
+        # The pool is touched only once the draft is whole, so a kill leaves one or the other.
+        with sqlite_files.draft_copy(backup, pool) as draft:
+            _carry_over(pool, draft)
+            if is_sound:
+                # In place, since an MCP server or DSH's read-only service may have the file open.
+                sqlite_files.copy_into(draft, pool)
+            else:
+                previous = _set_aside(pool)
+                draft.replace(pool)
     home.prepare()
-    # Going back in time must not let in a device that has been shut out since.
-    Device.objects.filter(secret_digest__in=revoked).update(revoked_at=timezone.now())
     return previous
 
 
@@ -67,14 +67,19 @@ def _is_sound(file: Path) -> bool:
     return True
 
 
-def _revoked_secrets(file: Path) -> list[str]:
-    """As far as the file can still tell."""
-    query = "SELECT secret_digest FROM ecolink_site_device WHERE revoked_at IS NOT NULL"
-    try:
-        with sqlite_files.opened(file) as pool:
-            return [digest for (digest,) in pool.execute(query)]
-    except sqlite3.DatabaseError:
-        return []
+def _carry_over(pool: Path, draft: Path) -> None:
+    """What must not go back in time, as far as the file can still tell it."""
+    with sqlite_files.opened(draft) as restored:
+        with suppress(sqlite3.DatabaseError), sqlite_files.opened(pool) as current:
+            revoked = current.execute(
+                "SELECT revoked_at, secret_digest FROM ecolink_site_device WHERE revoked_at NOTNULL"
+            )
+            restored.executemany(
+                "UPDATE ecolink_site_device SET revoked_at = ? WHERE secret_digest = ?", revoked
+            )
+            # Or a program that has the pool open would take it for overwritten.
+            Marks.of(current).write_next(restored)
+        restored.commit()
 
 
 def _set_aside(pool: Path) -> Path | None:

@@ -1,8 +1,10 @@
 """Looking at and copying SQLite files directly: Django's connection would write to them."""
 
+import glob
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,7 +14,7 @@ from memories.errors import Busy, Damaged
 from memories.storage import storage_refusal
 
 
-def pool_file() -> Path | None:
+def location() -> Path | None:
     """The pool's own file, or None on PostgreSQL."""
     return Path(connection.settings_dict["NAME"]) if connection.vendor == "sqlite" else None
 
@@ -49,8 +51,9 @@ def copy_into(source: Path, target: Path) -> None:
         reader.backup(writer)
 
 
-def copy_as(source: Path, target: Path) -> None:
-    """Write a checked, private, self-contained copy. `target` appears whole or not at all."""
+@contextmanager
+def draft_copy(source: Path, target: Path) -> Iterator[Path]:
+    """A checked, private, self-contained copy, beside the `target` that it is meant to become."""
     draft = target.with_name(f"{target.name}.{os.getpid()}.draft")
     try:
         draft.touch(mode=0o600)
@@ -58,9 +61,14 @@ def copy_as(source: Path, target: Path) -> None:
         with opened(draft) as database:
             database.execute("PRAGMA journal_mode=DELETE")
         verify(draft)
-        draft.replace(target)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_of(target: Path) -> list[Path]:
+    """With their journals. A process that is killed leaves these behind."""
+    return list(target.parent.glob(f"{glob.escape(target.name)}.*.draft*"))
 
 
 def is_held(file: Path) -> bool:

@@ -185,3 +185,26 @@ def test_a_copy_with_a_damaged_index_pushes_out_no_older_backup(ecolink, backup)
     eventually(lambda: "damaged" in service.log())
 
     assert good.exists()
+
+
+@pytest.mark.parametrize("noted", [True, False])
+def test_a_backup_taken_with_the_clock_ahead_does_not_stay_the_newest(ecolink, backup, noted):
+    early = backup.rename(backup.with_name("2999-01-01-000000-000000-daily.sqlite3"))
+    (ecolink.home / "backups-elsewhere.txt").write_text(f"{early}\n" * noted, "utf-8")
+
+    ecolink.serve(ECOLINK_DAILY_BACKUPS="1")
+    eventually(lambda: not early.exists())
+
+    (today,) = backups_of(ecolink, "daily")
+    shutil.copy(today, early)
+    assert ecolink.run("restore").stdout.split()[-1] == today.name
+
+
+def test_a_program_that_holds_the_database_can_still_keep_records_after_a_restore(ecolink, backup):
+    ecolink.run("save", "Later", stdin=b"Text")
+    holder = ecolink.serve("--read-only")
+
+    ecolink.run("restore", backup)
+    execute(ecolink.database, "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    assert holder.api.post("/recall", json={"conversation": "c", "prompt": "Hi"}).status_code == 200

@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.mcp_client import connect as connect_mcp
@@ -48,7 +48,7 @@ class Writer:
         self.acknowledged.append(text)
 
     def write_until_killed(self, api):
-        with pytest.raises(httpx.TransportError):  # noqa: PT012
+        with pytest.raises(httpx2.TransportError):  # noqa: PT012
             for _ in range(100_000):
                 self.write(api)
 

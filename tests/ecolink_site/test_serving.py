@@ -6,7 +6,7 @@ import sqlite3
 import stat
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
@@ -27,7 +27,7 @@ def service(installation):
 
 @pytest.fixture
 def visitor(service):
-    with httpx.Client(base_url=service.url, trust_env=False, follow_redirects=True) as client:
+    with httpx2.Client(base_url=service.url, trust_env=False, follow_redirects=True) as client:
         yield client
 
 
@@ -234,7 +234,7 @@ def test_a_page_names_a_damaged_database_and_the_log_holds_no_sign_in_link(ecoli
             "UPDATE sqlite_master SET sql = 'CREATE TABLE (' WHERE name = 'django_session'"
         )
 
-    page = httpx.get(service.sign_in_link, trust_env=False)
+    page = httpx2.get(service.sign_in_link, trust_env=False)
 
     assert page.status_code == 503
     assert "ecolink restore" in page.text

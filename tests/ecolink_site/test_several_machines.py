@@ -8,7 +8,7 @@ import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 import trustme
 from websockets.sync.client import connect
@@ -118,7 +118,7 @@ def test_behind_the_documented_proxy_a_machine_calls_listens_and_signs_in(server
     link = re.search(rf"https://{HOST}(\S+)", server.run("open", "--no-open").stdout)
     large = {"name": "Large", "content": "字" * 500_000, "requestId": "through-the-proxy"}
 
-    with httpx.Client(
+    with httpx2.Client(
         base_url=f"https://127.0.0.1:{port}",
         headers={"Host": HOST, "Origin": f"https://{HOST}"},
         verify=trust,

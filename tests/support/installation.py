@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import httpx
+import httpx2
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
@@ -36,7 +36,7 @@ class Service:
         if "--read-only" not in arguments:
             self.sign_in_link = self._printed(r"http\S+/sign-in/\w+")
         self.token = env.get("ECOLINK_TOKEN") or installation.token
-        self.api = httpx.Client(
+        self.api = httpx2.Client(
             base_url=f"{self.url}/api/v1",
             headers={"Authorization": f"Bearer {self.token}"},
             timeout=60,

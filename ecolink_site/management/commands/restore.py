@@ -35,7 +35,7 @@ class Command(Verb):
             self.say(_("The database that it replaced is kept as %s") % previous)
 
     def list_backups(self) -> None:
-        backups.pool_file()
+        backups.source()
         usable = backups.usable()
         if not usable:
             raise CommandError(

@@ -1,4 +1,5 @@
 import ipaddress
+import threading
 import time
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
@@ -66,6 +67,7 @@ class Command(Verb):
                 self.mention_import()
             server.stop_after(web, lambda: self.wait_until_unwanted(service))
             server.repeat(backups.take_daily_if_due, first_after=2, every=600)
+            threading.Thread(target=database.keep_settled, daemon=True).start()
             search.index_in_background()
             server.run_to_a_clean_end(web, listener)
 
@@ -76,16 +78,17 @@ class Command(Verb):
             )
         if not settings.ECOLINK_TOKEN and not settings.ECOLINK_TOKEN_FILE.exists():
             raise CommandError(_("There is no token file. Set ECOLINK_TOKEN."))
+        database.watch()
         transactions.read_only.set()
         listener, web = server.listen(server.LOOPBACK, port), server.build()
         self.say(_("Ecolink is running at %s") % server.url_of(listener))
         server.stop_after(web, server.wait_for_end_of_input)
-        web.run([listener])
+        server.run_to_a_clean_end(web, listener)
 
     def build_while_checking_database(self) -> uvicorn.Server:
         """Both take a moment on a large pool, and SQLite works while Python imports."""
         with ThreadPoolExecutor(1) as other_thread:
-            file = sqlite_files.pool_file()
+            file = sqlite_files.location()
             check = other_thread.submit(sqlite_files.verify, file) if file else None
             web = server.build()
             if check:
