@@ -1,0 +1,54 @@
+"""Texts to vectors, with the converted model."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+from sentencepiece import SentencePieceProcessor
+
+from memories.search.meaning.files import TOKENIZER
+from memories.search.meaning.matrix import DIMENSIONS, Vectors
+
+MAX_TOKENS = 256
+# More than fills the tokens, so that a huge text costs no more than a long one.
+_MAX_CHARS = 8 * MAX_TOKENS
+# Larger batches are no faster, and their buffers stay in memory.
+_BATCH_TOKENS = 512
+_START, _END, _UNKNOWN = 0, 2, 3
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        self._pieces = SentencePieceProcessor(model_proto=(folder / TOKENIZER.name).read_bytes())
+        # One core for indexing, and another so that a question never waits behind it.
+        self._model = ctranslate2.Encoder(str(folder), inter_threads=2, intra_threads=1)
+
+    def ask(self, question: str) -> tuple[Vectors, float]:
+        """A question's vector, and the cosine from which a passage matches it."""
+        return self.embed([question])[0], 0.68
+
+    def tokens(self, text: str) -> list[int]:
+        pieces = self._pieces.encode(text[:_MAX_CHARS].encode(errors="replace"))
+        # XLM-RoBERTa numbers each piece one higher than SentencePiece, whose 0 is "unknown".
+        return [_START, *(n + 1 if n else _UNKNOWN for n in pieces[: MAX_TOKENS - 2]), _END]
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A unit vector for each text."""
+        tokens = [self.tokens(text) for text in texts]
+        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
+        for batch in _batches([len(one) for one in tokens]):
+            output = self._model.forward_batch([tokens[place] for place in batch])
+            vectors[batch] = np.asarray(output.last_hidden_state)[:, 0]
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Places of texts that are alike in length, since a batch is padded to its longest."""
+    places = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+    start = 0
+    while start < len(places):
+        end = start + _BATCH_TOKENS // lengths[places[start]]
+        yield places[start:end]
+        start = end

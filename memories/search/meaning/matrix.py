@@ -1,0 +1,127 @@
+"""Every passage's vector in memory. NumPy scans 45,000 in 5 ms, so there is no vector index."""
+
+import threading
+from base64 import b64decode, b64encode
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+DIMENSIONS = 384
+# A passage as the database keeps it.
+PASSAGE = np.dtype([("offset", "<i4"), ("vector", "<f2", DIMENSIONS)])
+
+Vectors = NDArray[np.float32]
+
+
+class Near(NamedTuple):
+    """An entry's passage that is nearest to a question."""
+
+    cosine: float
+    offset: int
+
+
+@dataclass(frozen=True)
+class Similarities:
+    """A question's cosine to each passage of every live entry, private ones included."""
+
+    entry_ids: NDArray[np.int32]
+    offsets: NDArray[np.int32]
+    cosines: NDArray[np.float32]
+    # Under this cosine, nearness is no reason to call a passage a match.
+    floor: float
+
+    def best(self, limit: int, among: Collection[int] | None = None) -> dict[int, Near]:
+        """The nearest entries by id, nearest first."""
+        rows = np.arange(len(self.cosines)) if among is None else _rows_of(self.entry_ids, among)
+        found: dict[int, Near] = {}
+        # Sorting every row would take longer than the scan did.
+        while rows.size and len(found) < limit:
+            count = min(rows.size, 4 * limit)
+            rows = rows[np.argpartition(-self.cosines[rows], count - 1)]
+            head, rows = rows[:count], rows[count:]
+            head = head[np.argsort(-self.cosines[head], kind="stable")]
+            columns = self.entry_ids[head], self.cosines[head], self.offsets[head]
+            for entry_id, cosine, offset in zip(*(one.tolist() for one in columns), strict=True):
+                if len(found) < limit:
+                    found.setdefault(entry_id, Near(cosine, offset))
+        return found
+
+    def of(self, entry_ids: Collection[int]) -> dict[int, Near]:
+        """The same for each of these entries that has been embedded."""
+        return self.best(len(entry_ids), entry_ids)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "entryIds": _packed(self.entry_ids, "<i4"),
+            "offsets": _packed(self.offsets, "<i4"),
+            "cosines": _packed(self.cosines, "<f4"),
+            "floor": self.floor,
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Similarities":
+        return cls(
+            np.frombuffer(b64decode(data["entryIds"]), "<i4"),
+            np.frombuffer(b64decode(data["offsets"]), "<i4"),
+            np.frombuffer(b64decode(data["cosines"]), "<f4"),
+            data["floor"],
+        )
+
+
+class Matrix:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._entry_ids = np.empty(0, np.int32)
+        self._offsets = np.empty(0, np.int32)
+        self._vectors = np.empty((0, DIMENSIONS), np.float32)
+
+    def compare(self, question: Vectors, floor: float) -> Similarities:
+        with self._lock:
+            cosines = self._vectors @ question
+            return Similarities(self._entry_ids.copy(), self._offsets.copy(), cosines, floor)
+
+    def entry_ids(self) -> set[int]:
+        with self._lock:
+            return set(self._entry_ids.tolist())
+
+    def beginnings(self, entry_ids: Collection[int]) -> dict[int, Vectors]:
+        """The vector of each entry's first passage, which for most facts is the only one."""
+        with self._lock:
+            rows = _rows_of(self._entry_ids, entry_ids)
+            rows = rows[self._offsets[rows] == 0]
+            return dict(zip(self._entry_ids[rows].tolist(), self._vectors[rows], strict=True))
+
+    def put(self, stored: Mapping[int, bytes]) -> None:
+        """Give each entry these passages in place of its own. Empty bytes remove it."""
+        passages = np.frombuffer(b"".join(stored.values()), PASSAGE)
+        counts = [len(data) // PASSAGE.itemsize for data in stored.values()]
+        with self._lock:
+            start = self._remove(_rows_of(self._entry_ids, stored))
+            self._resize(start + len(passages))
+            self._entry_ids[start:] = np.repeat(list(stored), counts)
+            self._offsets[start:] = passages["offset"]
+            self._vectors[start:] = passages["vector"]
+
+    def _remove(self, rows: NDArray[np.intp]) -> int:
+        """Fill the gaps with rows from the end, and return how many rows are left."""
+        left = len(self._entry_ids) - len(rows)
+        moved = np.setdiff1d(np.arange(left, len(self._entry_ids)), rows)
+        for column in (self._entry_ids, self._offsets, self._vectors):
+            column[rows[rows < left]] = column[moved]
+        return left
+
+    def _resize(self, rows: int) -> None:
+        # In place, since a copy would double the memory. No view outlives the lock.
+        for column in (self._entry_ids, self._offsets, self._vectors):
+            column.resize((rows, *column.shape[1:]), refcheck=False)
+
+
+def _rows_of(column: NDArray[np.int32], entry_ids: Collection[int]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.isin(column, np.fromiter(entry_ids, np.int32, len(entry_ids))))
+
+
+def _packed(column: NDArray[Any], dtype: str) -> str:
+    return b64encode(column.astype(dtype).tobytes()).decode()
