@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run Ecolink from a clone: `python manage.py serve`, or `python manage.py test`.
+"""Run Ecolink from a clone: `python manage.py serve`, or `python manage.py test [--all]`.
 
 If this Python lacks the pinned packages, they are installed into `.venv` and the command runs
 there. Only the standard library may be imported until then.
@@ -27,15 +27,21 @@ VENV_PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 RECEIPT = VENV / "ecolink-requirements.txt"
 DRAFT = RECEIPT.with_suffix(".draft")
 LOCK = ROOT / ".venv.lock"
-TEST_SECTION = "# Test tools"
+# requirements.txt lists what every verb needs, then what the quick tests add, then the rest.
+SECTIONS = ("# Test tools", "# Tools for test --all")
 DSH_REQUIREMENTS = ROOT / "tests" / "e2e" / "requirements.txt"
 
 INSTALL_FAILED = """
-The packages could not be installed. If the download was slow or blocked, give pip a mirror
-that is near you, then run the same command again:
-依赖安装失败。如果下载缓慢或被阻断，请先为 pip 设置就近的镜像，再重新运行同一条命令：
+The packages could not be installed; pip gives the cause above. If the download was slow or
+blocked, give pip a mirror that is near you, then run the same command again:
+依赖安装失败，原因见上方 pip 的输出。如果下载缓慢或被阻断，请先为 pip 设置就近的镜像，再重新运行：
 
     python -m pip config set global.index-url MIRROR_URL
+
+If pip lists other versions of a package but not the one needed, it has no build for your Python
+and system. Use Python 3.11 to 3.15, 64-bit, and delete the folder .venv first.
+如果 pip 列出了某个包的其他版本却没有所需的版本，说明它不支持你的 Python 或系统。
+请先删除 .venv 文件夹，再改用 64 位的 Python 3.11 至 3.15。
 """
 VENV_FAILED = """
 Python could not create .venv. On Debian or Ubuntu, install the package python3-venv.
@@ -47,10 +53,15 @@ VENV_IN_USE = """
 """
 
 
-def pinned_packages(*, testing: bool) -> list[str]:
+def pinned_packages(arguments: list[str]) -> list[str]:
     text = (ROOT / "requirements.txt").read_text("utf-8")
-    wanted = text if testing else text.partition(TEST_SECTION)[0]
-    return [line for line in map(str.strip, wanted.splitlines()) if line and line[0] != "#"]
+    if not wants_all_tests(arguments):
+        text = text.partition(SECTIONS[arguments[:1] == ["test"]])[0]
+    return [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
+
+
+def wants_all_tests(arguments: list[str]) -> bool:
+    return arguments[:1] == ["test"] and "--all" in arguments
 
 
 def is_installed(pin: str) -> bool:
@@ -76,6 +87,8 @@ def venv_has(pins: list[str]) -> bool:
 
 def pip_install(*arguments: str) -> bool:
     command = [str(VENV_PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
+    # Compiling a package needs tools that users lack, and would bury the cause in its errors.
+    command += ["--only-binary", ":all:"]
     # Standard output is kept for the verb itself, which may be printing JSON.
     return subprocess.call([*command, *arguments], stdin=subprocess.DEVNULL, stdout=sys.stderr) == 0
 
@@ -97,7 +110,7 @@ def ensure_venv() -> None:
         sys.exit(VENV_FAILED)
 
 
-def install(pins: list[str], *, testing: bool) -> None:
+def install(pins: list[str]) -> None:
     print(f"Installing packages into {VENV} (once) / 正在安装依赖（仅需一次）…", file=sys.stderr)
     ensure_venv()
     was_interrupted = DRAFT.exists()
@@ -111,7 +124,7 @@ def install(pins: list[str], *, testing: bool) -> None:
         succeeded = pip_install("--ignore-installed", "--no-deps", *set(pins) - kept)
     if not succeeded:
         sys.exit(INSTALL_FAILED)
-    if testing and not pip_install("-r", str(DSH_REQUIREMENTS)):
+    if wants_all_tests(sys.argv[1:]) and not pip_install("-r", str(DSH_REQUIREMENTS)):
         print("No DSH here: its tests will skip. / 无法安装 DSH，相关测试将跳过。", file=sys.stderr)
     DRAFT.replace(RECEIPT)
 
@@ -125,7 +138,7 @@ def venv_is_ready(pins: list[str]) -> bool:
     return not DRAFT.exists() and this_python_has(pins)
 
 
-def prepare_venv(pins: list[str], *, testing: bool) -> None:
+def prepare_venv(pins: list[str]) -> None:
     if venv_is_ready(pins):
         return
     # Two first runs take turns. SQLite has the standard library's only portable file lock.
@@ -133,7 +146,7 @@ def prepare_venv(pins: list[str], *, testing: bool) -> None:
         while not try_to_take(lock):
             pass
         if not venv_is_ready(pins):
-            install(pins, testing=testing)
+            install(pins)
     if running_in_venv():
         site.addsitedir(sysconfig.get_path("purelib"))
         invalidate_caches()
@@ -165,15 +178,14 @@ def rerun_in_venv() -> None:
 
 
 def main() -> None:
-    testing = sys.argv[1:2] == ["test"]
-    pins = pinned_packages(testing=testing)
+    pins = pinned_packages(sys.argv[1:])
     if running_in_venv():
-        prepare_venv(pins, testing=testing)
+        prepare_venv(pins)
     elif not this_python_has(pins):
-        prepare_venv(pins, testing=testing)
+        prepare_venv(pins)
         rerun_in_venv()
 
-    if testing:
+    if sys.argv[1:2] == ["test"]:
         sys.exit(subprocess.call([sys.executable, "-m", "pytest", *sys.argv[2:]], cwd=ROOT))
     from ecolink_site.cli import main as run
 

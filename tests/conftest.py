@@ -23,13 +23,31 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all",
+        action="store_true",
+        help="also run the tests that need other processes, DSH, Chromium or the search model",
+    )
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Their imports are installed only for `--all`."""
+    return (collection_path.name == "e2e" and not config.option.all) or None
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
-        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
-            "django_db"
-        ):
+        fixtures = set(item.fixturenames)
+        if {"db", "transactional_db"} & fixtures or item.get_closest_marker("django_db"):
             item.add_marker("orm")
+        if "migrated_home" in fixtures:
+            item.add_marker("slow")
+    if not config.option.all:
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -3,7 +3,7 @@
 import plistlib
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 import pytest
@@ -15,9 +15,12 @@ PYTHON = Path("/opt/林 & 100%/bin/python")
 SCRIPT = Path("/home/林 $HOME/autostart.py")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="systemd runs on Linux")
 def test_a_systemd_unit_quotes_its_paths():
-    unit = Systemd(PYTHON, SCRIPT).definition().decode()
+    unit = (
+        Systemd(PurePosixPath(PYTHON.as_posix()), PurePosixPath(SCRIPT.as_posix()))
+        .definition()
+        .decode()
+    )
 
     assert 'ExecStart="/opt/林 & 100%%/bin/python" "/home/林 $$HOME/autostart.py"\n' in unit
 

@@ -13,6 +13,8 @@ from websockets.sync.client import connect
 
 from tests.support.installation import Installation
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def installation(tmp_path_factory):

@@ -19,6 +19,7 @@ def translations(catalog):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("xgettext"), reason="GNU gettext is not installed")
 def test_every_message_in_the_source_has_a_translation_that_fits_it(tmp_path):
     for package in PACKAGES:

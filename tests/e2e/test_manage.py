@@ -12,7 +12,9 @@ import pytest
 
 from tests.support.installation import ROOT
 
-REQUIREMENTS = "runtime-part==1.0\n\n# Test tools\npytest==1.0\n"
+REQUIREMENTS = (
+    "runtime-part==1.0\n\n# Test tools\npytest==1.0\n\n# Tools for test --all\nbig==1.0\n"
+)
 
 
 def write_wheel(folder, name, source):
@@ -38,6 +40,7 @@ class Clone:
         )
         write_wheel(self.wheels, "runtime_part", "")
         write_wheel(self.wheels, "pytest", "print('tests ran')")
+        write_wheel(self.wheels, "big", "")
         venv.create(folder / "bare")
         self.python = shutil.which("python", path=self.scripts(folder / "bare"))
 
@@ -72,6 +75,10 @@ def test_it_installs_once_and_adds_test_tools_only_for_testing(clone):
     assert clone.manage("test").stdout == "tests ran\n"
     assert clone.manage("list", wheels=False).stderr == ""
     assert clone.manage("test", wheels=False).stderr == ""
+    assert not list(clone.root.rglob("big.py"))
+
+    assert clone.manage("test", "--all").stdout == "tests ran\n"
+    assert list(clone.root.rglob("big.py"))
 
 
 def test_a_failed_install_says_how_to_use_a_mirror_and_the_next_run_recovers(clone):
