@@ -17,7 +17,7 @@ UNFOLD: dict[str, Any] = {
     ],
     "SHOW_HISTORY": False,
     "STYLES": [_static(f"memories/{name}.css") for name in ("admin", "controls", "frame", "texts")],
-    "SCRIPTS": [_static("memories/admin.js")],
+    "SCRIPTS": [_static("ecolink/secret-path.js"), _static("memories/admin.js")],
     "SIDEBAR": {"navigation": "ecolink_site.admin.navigation.sidebar"},
     "COLORS": {
         "primary": {
