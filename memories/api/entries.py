@@ -1,38 +1,40 @@
 from typing import Any, ClassVar, TypedDict
 
+from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
+from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.api.base import ApiView, body_of, query_of, schema_of
 from memories.api.fields import Count, Text
-from memories.models import SHARED, Kind, Policy
-from memories.queries.catalog import Catalog, catalog_page
-from memories.queries.pages import Page, VersionRow, body_page, version_rows
+from memories.api.pagination import CatalogPagination, CatalogQuery
+from memories.models import SHARED, Entry, Policy
+from memories.queries.audience import OWNER
+from memories.queries.catalog import Catalog
+from memories.queries.pages import (
+    Page,
+    SectionRow,
+    VersionRow,
+    body_page,
+    outline_rows,
+    version_rows,
+)
 from memories.queries.rows import Row, row_of
-from memories.queries.scope import Scope
+from memories.queries.scope import EntryFilter
 from memories.services.entries import entry_update, fact_write
 from memories.services.pools import pool_choose
 from memories.services.trash import entry_trash
 from memories.transactions import writing
 
 
-class CatalogQuery(serializers.Serializer[Any]):
-    query = Text(default="", allow_blank=True)
-    key = Text(default="", allow_blank=True)
-    pool = Text(default="", allow_blank=True, help_text="A pool's id or name.")
-    kind = serializers.ChoiceField(Kind.values, default="", allow_blank=True)
-    injectionPolicy = serializers.ChoiceField(Policy.values, default="", allow_blank=True)
-    offset = Count(required=False)
-    limit = Count(required=False, min_value=1)
-    revision = Text(required=False, allow_blank=True)
-
-
 class PageQuery(serializers.Serializer[Any]):
     version = Text(required=False, allow_blank=True)
+    query = Text(required=False, allow_blank=True, help_text="Start at the best passage for it.")
     offset = Count(required=False)
     limit = Count(required=False, min_value=1)
+    blocks = serializers.BooleanField(default=False, help_text="End the page between blocks.")
 
 
 class VersionQuery(serializers.Serializer[Any]):
@@ -56,15 +58,22 @@ class Versions(TypedDict):
     items: list[VersionRow]
 
 
-class EntriesView(ApiView):
-    open_to_extension: ClassVar = {"GET", "POST"}
+class Outline(TypedDict):
+    items: list[SectionRow]
 
-    @extend_schema(parameters=[CatalogQuery], responses=schema_of(Catalog))
+
+class EntriesView(ApiView, GenericAPIView[Entry]):
+    open_to_extension: ClassVar = {"GET", "POST"}
+    queryset = OWNER.entries()
+    filter_backends = (DjangoFilterBackend,)
+    filterset_class = EntryFilter
+    pagination_class = CatalogPagination
+
+    @extend_schema(parameters=[CatalogQuery], filters=True, responses=schema_of(Catalog))
     def get(self, request: Request) -> Response:
         """List or search entries: best match first, else newest first."""
-        asked = query_of(request, CatalogQuery)
-        scope = Scope(*(asked.pop(name) for name in ("key", "pool", "kind", "injectionPolicy")))
-        return Response(catalog_page(scope=scope, **asked))
+        rows = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
+        return self.get_paginated_response(rows)
 
     @extend_schema(request=NewFact, responses={200: schema_of(Row), 201: schema_of(Row)})
     def post(self, request: Request) -> Response:
@@ -99,6 +108,15 @@ class ContentView(ApiView):
     def get(self, request: Request, ref: str, number: int | None = None) -> Response:
         """Read a page of text. Follow `nextOffset`, passing `version`, until it is null."""
         return Response(body_page(ref, number=number, **query_of(request, PageQuery)))
+
+
+class OutlineView(ApiView):
+    open_to_extension: ClassVar = {"GET"}
+
+    @extend_schema(responses=schema_of(Outline))
+    def get(self, request: Request, ref: str) -> Response:
+        """List a text's headings, each with the range that stands under it."""
+        return Response(Outline(items=outline_rows(ref)))
 
 
 class VersionsView(ApiView):

@@ -6,6 +6,7 @@ urlpatterns = [
     path("entries", entries.EntriesView.as_view()),
     path("entries/<str:ref>", entries.EntryView.as_view()),
     path("entries/<str:ref>/content", entries.ContentView.as_view()),
+    path("entries/<str:ref>/outline", entries.OutlineView.as_view()),
     path("entries/<str:ref>/versions", entries.VersionsView.as_view()),
     path("entries/<str:ref>/versions/<int:number>/content", entries.ContentView.as_view()),
     path("pools", pools.PoolsView.as_view()),

@@ -2,11 +2,13 @@ from django.db import models
 
 
 class IndexPosition(models.Model):
-    """How far along the change feed the search index has come. There is one row at most.
+    """How far the search index has come. There is one row at most.
 
-    The index itself is a table in each database's own terms: see `memories.search.backends`.
+    The index itself is in each database's own terms: see `memories.search.backends`.
     """
 
+    # Every entry up to `entry_id` is indexed, and every change up to `change_id` followed.
+    entry_id = models.BigIntegerField(default=0)
     change_id = models.BigIntegerField()
 
     class Meta:

@@ -1,64 +1,64 @@
 """Finding one entry."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
 from memories.errors import Ambiguous, Missing
 from memories.models import Entry, Version
-from memories.prepared import Slot
-from memories.queries.fetching import PreparedEntries
-from memories.queries.pools import pool_ids_named
+from memories.models.entries import EntryQuerySet
+from memories.queries.audience import OWNER, Audience
+from memories.queries.pools import UnknownPool
 from memories.queries.rows import row_of
 from memories.text import check_storable
 
 MAX_CANDIDATES = 20
 
 
-def _live_with(*fields: str) -> PreparedEntries:
-    return PreparedEntries(lambda: Entry.objects.live().filter(**{f: Slot(f) for f in fields}))
-
-
-_with_ref = _live_with("ref")
-_with_uuid = _live_with("uuid")
-_with_key = _live_with("key")
-_with_name = _live_with("key", "pool_id", "kind")
-_with_text = PreparedEntries(
-    lambda: Entry.objects.filter(versions__digest=Slot("digest"), digest=Slot("digest"))
-)
-
-
-def entry_find(handle: str, *, pool: str = "") -> Entry:
-    """Find a live entry by its ref, else its id, else its whole name."""
+def entry_find(handle: str, *, pool: str = "", audience: Audience = OWNER) -> Entry:
+    """Find a live entry by its ref, else its id, else its whole name, else as `pool/name`."""
     handle = check_storable(handle).strip()
-    pool_ids = pool_ids_named(pool) if pool else None
-    for candidates in _candidates(handle):
-        if named := [one for one in candidates if pool_ids is None or one.pool_id in pool_ids]:
+    for candidates in _candidates(handle, check_storable(pool), audience):
+        if named := list(candidates.select_related("pool")):
             break
     else:
         raise Missing
     if len(named) > 1:
         named.sort(key=lambda entry: entry.timestamp, reverse=True)
-        raise Ambiguous(total=len(named), items=[row_of(one) for one in named[:MAX_CANDIDATES]])
+        rows = [row_of(entry, audience) for entry in named[:MAX_CANDIDATES]]
+        raise Ambiguous(total=len(named), items=rows)
     return named[0]
 
 
-def _candidates(handle: str) -> Iterator[list[Entry]]:
-    yield _with_ref(ref=handle)
-    if uuid := _as_uuid(handle):
-        yield _with_uuid(uuid=uuid.hex)
-    yield _with_key(key=handle)
+def _candidates(handle: str, pool: str, audience: Audience) -> Iterator[EntryQuerySet]:
+    entries = audience.entries()
+    if pool:
+        entries = entries.filter(pool__in=audience.pool_ids(pool))
+    yield entries.filter(ref=handle)
+    with suppress(ValueError):
+        yield entries.filter(uuid=UUID(handle))
+    if audience.project and not pool:
+        # A name that its own project uses is not made ambiguous by another project's.
+        yield audience.listed().filter(key=handle)
+    yield entries.filter(key=handle)
+    pool_name, _slash, key = handle.partition("/")
+    if pool_name and key:
+        with suppress(UnknownPool):
+            yield entries.filter(key=key, pool__in=audience.pool_ids(pool_name))
 
 
 def entry_named(pool_id: str, kind: str, key: str) -> Entry | None:
-    return next(iter(_with_name(key=key, pool_id=pool_id, kind=kind)), None)
+    named = Entry.objects.live().filter(key=key, pool=pool_id, kind=kind).select_related("pool")
+    return next(iter(named), None)
 
 
 def nameless_fact(pool_id: str, digest: str) -> Entry | None:
+    twins = Entry.objects.filter(versions__digest=digest, digest=digest).select_related("pool")
     # Checked here: as SQL conditions these lure SQLite into walking the whole pool.
-    twins = (twin for twin in _with_text(digest=digest) if twin.pool_id == pool_id)
-    return next((twin for twin in twins if not twin.key and not twin.trashed_at), None)
+    here = (twin for twin in twins if twin.pool_id == pool_id)
+    return next((twin for twin in here if not twin.key and not twin.trashed_at), None)
 
 
 def version_find(entry: Entry, number: int) -> Version:
@@ -69,10 +69,3 @@ def version_find(entry: Entry, number: int) -> Version:
 def require_version(entry: Entry, number: int) -> None:
     if not 1 <= number <= entry.number:
         raise Missing(_("This memory has versions 1 to %(latest)d."), latest=entry.number)
-
-
-def _as_uuid(handle: str) -> UUID | None:
-    try:
-        return UUID(handle)
-    except ValueError:
-        return None

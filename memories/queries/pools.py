@@ -1,48 +1,81 @@
+"""Finding and listing pools."""
+
+from collections import Counter
+from difflib import get_close_matches
 from typing import TypedDict
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import translation
+from django.utils.translation import gettext as _
 
+from memories.errors import Invalid
 from memories.models import SHARED, Pool
-from memories.prepared import Prepared, Slot
 from memories.text import CONTROLS, MAX_NAME_CHARS, digest_of
 
-_COLUMNS = ["id", "name", "merged_into_id"]
-_called = Prepared(
-    lambda: Pool.objects.filter(Q(id=Slot("text")) | Q(name=Slot("text"))).values_list(*_COLUMNS)
-)
+_NEAR_NAMES = 5
+_MENU_ORDER = [Pool.Kind.SHARED, Pool.Kind.PROJECT, Pool.Kind.CHAT]
+
+
+class UnknownPool(Invalid):
+    code = "unknown_pool"
+
+    @classmethod
+    def among(cls, near: list[str]) -> "UnknownPool":
+        message = _("No pool has that name. Did you mean: %(names)s")
+        return cls(message, names=", ".join(near), near=near)
 
 
 class PoolRow(TypedDict):
     id: str
     name: str
+    kind: str
+    private: bool
 
 
 def pool_with_id(pool_id: str) -> Pool | None:
-    rows = (row for row in _called(text=pool_id) if row[0] == pool_id)
-    return next((Pool.from_db(DEFAULT_DB_ALIAS, _COLUMNS, row) for row in rows), None)
+    return next(iter(Pool.objects.filter(id=pool_id)), None)
 
 
-def pool_ids_named(id_or_name: str) -> list[str]:
-    """The pool with that id, else every pool with that name. Merged pools lead to their heir."""
+def projects() -> QuerySet[Pool]:
+    return Pool.objects.filter(kind=Pool.Kind.PROJECT, merged_into=None).order_by("name", "id")
+
+
+def pool_ids_named(id_or_name: str, pools: QuerySet[Pool] | None = None) -> list[str]:
+    """The pool with that id, else every pool with that name, else with that name in any case.
+
+    Merged pools lead to their heir.
+    """
     if id_or_name == SHARED:
         return [SHARED]
-    heirs = {own: heir or own for own, _name, heir in _called(text=id_or_name)}
-    if id_or_name in heirs:
-        return [heirs[id_or_name]]
-    if not heirs and _names_shared_pool(id_or_name):
-        return [SHARED]
-    return sorted(set(heirs.values()))
+    rows = (Pool.objects if pools is None else pools).values_list("id", "name", "merged_into")
+    found = list(rows.filter(Q(id=id_or_name) | Q(name=id_or_name)))
+    found = [row for row in found if row[0] == id_or_name] or found
+    if not found:
+        # Compared here, since SQLite knows the cases of ASCII letters only.
+        wanted = id_or_name.strip().casefold()
+        if wanted in _names_of_shared():
+            return [SHARED]
+        found = [row for row in rows if (row[1] or row[0]).casefold() == wanted]
+    return sorted({heir or own for own, _name, heir in found})
 
 
-def _names_shared_pool(name: str) -> bool:
+def _names_of_shared() -> set[str]:
+    names = set()
     for language, _label in settings.LANGUAGES:
         with translation.override(language):
-            if name == Pool.label(SHARED, ""):
-                return True
-    return False
+            names.add(Pool.label(SHARED, ""))
+    return names
+
+
+def near_names(name: str, pools: QuerySet[Pool]) -> list[str]:
+    """The names most like `name`. If none is, the first of the menu."""
+    menu = [Pool.label(SHARED, ""), *map(str, _in_menu_order(pools))]
+    labels = {label.casefold(): label for label in menu}
+    wanted = name[:MAX_NAME_CHARS].strip().casefold()
+    near = get_close_matches(wanted, labels, _NEAR_NAMES)
+    near += [label for label in labels if wanted in label and label not in near]
+    return [labels[label] for label in (near or list(labels))[:_NEAR_NAMES]]
 
 
 def chat_pool_id(conversation: str) -> str:
@@ -60,8 +93,23 @@ def pool_heir(pool_id: str) -> str:
     return Pool.objects.filter(id=pool_id).values_list("merged_into", flat=True).first() or pool_id
 
 
-def pool_rows() -> list[PoolRow]:
-    """`shared`, then named pools, then the rest."""
-    pools = Pool.objects.filter(merged_into=None).values_list("id", "name")
-    ordered = sorted(pools, key=lambda pool: (pool[0] != SHARED, not pool[1], pool[1], pool[0]))
-    return [{"id": pool_id, "name": Pool.label(pool_id, name)} for pool_id, name in ordered]
+def pool_row(pool: Pool) -> PoolRow:
+    return {"id": pool.id, "name": str(pool), "kind": pool.kind, "private": pool.private}
+
+
+def pool_rows(kind: str = "") -> list[PoolRow]:
+    """For menus: `shared`, projects, then chats. Namesakes are told apart by their codes."""
+    standing = Pool.objects.filter(merged_into=None)
+    pools = _in_menu_order(standing.filter(kind=kind) if kind else standing)
+    uses = Counter(map(str, pools))
+    return [
+        {**pool_row(pool), "name": f"{pool} ({pool.id[:6]})" if uses[str(pool)] > 1 else str(pool)}
+        for pool in pools
+    ]
+
+
+def _in_menu_order(pools: QuerySet[Pool]) -> list[Pool]:
+    def place(pool: Pool) -> tuple[int, bool, str, str]:
+        return _MENU_ORDER.index(Pool.Kind(pool.kind)), not pool.name, pool.name.casefold(), pool.id
+
+    return sorted(pools, key=place)

@@ -1,47 +1,59 @@
 """The filters that narrow a list or a search."""
 
-from dataclasses import asdict, dataclass
-from functools import lru_cache
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
 
-import django_filters
+from django_filters import rest_framework as filters
 
-from memories.models import Entry, Kind, Policy
+from memories.errors import Invalid
+from memories.models import UNDATED, Kind, Policy
 from memories.models.entries import EntryQuerySet
-from memories.queries.pools import pool_ids_named
-from memories.selections import Selection
+from memories.queries.audience import OWNER, Audience
+
+# A later or an earlier time may not survive the change to UTC.
+_LATEST = datetime(9999, 1, 1, tzinfo=UTC)
 
 
-class EntryFilter(django_filters.FilterSet):  # type: ignore[misc]
-    key = django_filters.CharFilter()
-    pool = django_filters.CharFilter(method="in_pool")
-    kind = django_filters.ChoiceFilter(choices=Kind.choices)
-    policy = django_filters.ChoiceFilter(choices=Policy.choices)
+class EntryFilter(filters.FilterSet):  # type: ignore[misc]
+    key = filters.CharFilter()
+    pool = filters.CharFilter(method="in_pool", help_text="A pool's id or name.")
+    kind = filters.ChoiceFilter(choices=Kind.choices)
+    injectionPolicy = filters.ChoiceFilter(field_name="policy", choices=Policy.choices)
+    since = filters.IsoDateTimeFilter(method="written_since", help_text="An ISO date or time.")
+
+    def __init__(self, *arguments: Any, audience: Audience = OWNER, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.audience = audience
 
     def in_pool(self, entries: EntryQuerySet, _field: str, id_or_name: str) -> EntryQuerySet:
-        return entries.filter(pool__in=pool_ids_named(id_or_name))
+        return entries.filter(pool__in=self.audience.pool_ids(id_or_name))
+
+    def written_since(self, entries: EntryQuerySet, _field: str, start: datetime) -> EntryQuerySet:
+        return entries.filter(timestamp__gte=min(max(start, UNDATED), _LATEST))
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Live entries, narrowed by each part that is not empty."""
+    """The same filters, for callers that have no request. An empty one narrows nothing."""
 
     key: str = ""
     pool: str = ""
     kind: str = ""
     policy: str = ""
+    since: str | date | None = None
 
-    def entries(self) -> EntryQuerySet:
-        narrowed: EntryQuerySet = EntryFilter(asdict(self), Entry.objects.live()).qs
+    def entries(self, audience: Audience = OWNER, *, searching: bool = False) -> EntryQuerySet:
+        if self.pool or self.key:
+            entries = audience.entries()
+        else:
+            entries = audience.searched() if searching else audience.listed()
+        asked = vars(self) | {"injectionPolicy": self.policy, "since": str(self.since or "")}
+        narrowing = EntryFilter(asked, entries, audience=audience)
+        for name, (problem, *_others) in narrowing.errors.items():
+            raise Invalid("%(name)s: %(problem)s", name=name, problem=problem[:300])
+        narrowed: EntryQuerySet = narrowing.qs
         return narrowed
-
-    def selection(self) -> Selection:
-        return _selection(self, *(pool_ids_named(self.pool) if self.pool else ()))
-
-
-@lru_cache(maxsize=32)
-def _selection(scope: Scope, *_pool_ids: str) -> Selection:
-    """The ids are part of the cache's key, since a name may come to mean other pools."""
-    return Selection(scope.entries())
 
 
 EVERYTHING = Scope()

@@ -1,34 +1,51 @@
 """The index in each database's own terms. It only stores and finds: ranking is the same for both.
 
-A row is a number and a set of terms. The tables are made by a migration.
+The tables are made by migrations.
 """
 
 import json
 from collections.abc import Collection, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from django.db import DatabaseError, connection, transaction
+from django.db.models.expressions import RawSQL
 
 Terms = Collection[str]
+
+TRIGRAM = 3
+# So much of a query is enough to narrow down the texts that have to be compared with all of it.
+_PROBED_CHARS = 12
+
+
+class Document(NamedTuple):
+    """An entry as the index holds it."""
+
+    entry_id: int
+    terms: set[str]
+    literal: str
 
 
 class Backend(Protocol):
     def find(self, groups: Sequence[Terms], limit: int) -> list[list[int]]:
-        """For each group, up to `limit` rows that hold all of its terms."""
+        """For each group, up to `limit` entries that hold all of its terms."""
 
-    def add(self, rows: Sequence[tuple[int, str]]) -> None:
-        """Store rows, whose terms are joined by spaces."""
+    def holding(self, literal: str) -> list[int]:
+        """The entries that hold this anywhere. Anything shorter than a trigram takes a scan."""
 
-    def remove(self, spans: Sequence[tuple[int, int]]) -> None:
-        """Delete the rows whose numbers lie in these spans, ends included."""
+    def listed(self, ids: Collection[int]) -> RawSQL:
+        """For `id__in`, as one parameter: a database takes only so many."""
+
+    def add(self, documents: Sequence[Document]) -> None: ...
+
+    def remove(self, ids: Collection[int]) -> None: ...
 
     def purge(self) -> None:
-        """Drop the terms of deleted rows, which an index keeps for a time."""
+        """Drop the terms of removed entries, which an index keeps for a time."""
 
     def clear(self) -> None: ...
 
-    def rows(self) -> list[int] | None:
-        """Every row's number, or None if the index is damaged."""
+    def entry_ids(self) -> set[int] | None:
+        """Every entry that the index holds, or None if it is damaged."""
 
 
 def _run(sql: str, *parameters: Any) -> list[Any]:
@@ -43,11 +60,12 @@ def _run_each(sql: str, rows: Sequence[Sequence[Any]]) -> None:
 
 
 class SQLite:
-    """An FTS5 table that splits at spaces alone."""
+    """Two FTS5 tables: one of terms, which splits at spaces alone, and one of trigrams."""
+
+    _TABLES = ("memories_search", "memories_literal")
 
     def find(self, groups: Sequence[Terms], limit: int) -> list[list[int]]:
-        # Quoted, a term is text even if it is an operator of FTS5.
-        asked = [" ".join('"{}"'.format(t.replace('"', '""')) for t in group) for group in groups]
+        asked = [" ".join(map(self._quoted, group)) for group in groups]
         # One row a group: fetching a row for each match takes several times as long.
         found = _run(
             """
@@ -61,22 +79,35 @@ class SQLite:
         )
         return [json.loads(rows) for rows in found]
 
-    def add(self, rows: Sequence[tuple[int, str]]) -> None:
-        _run_each("INSERT INTO memories_search (rowid, terms) VALUES (%s, %s)", rows)
-
-    def remove(self, spans: Sequence[tuple[int, int]]) -> None:
-        # One statement: one for each span takes 15 times as long once the index holds long texts.
-        _run(
-            """
-            DELETE FROM memories_search WHERE rowid IN (
-                SELECT stored.id
-                FROM json_each(%s) AS span CROSS JOIN memories_search_content AS stored
-                WHERE stored.id
-                    BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
-            )
-            """,
-            json.dumps(spans),
+    def holding(self, literal: str) -> list[int]:
+        if len(literal) < TRIGRAM:
+            return _run("SELECT id FROM memories_literal_content WHERE instr(c0, %s)", literal)
+        return _run(
+            "SELECT rowid FROM memories_literal(%s) WHERE %s OR instr(literal, %s)",
+            self._quoted(literal[:_PROBED_CHARS]),
+            len(literal) <= _PROBED_CHARS,
+            literal,
         )
+
+    def listed(self, ids: Collection[int]) -> RawSQL:
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(list(ids))])
+
+    def add(self, documents: Sequence[Document]) -> None:
+        _run_each(
+            "INSERT INTO memories_search (rowid, terms) VALUES (%s, %s)",
+            [(one.entry_id, " ".join(one.terms)) for one in documents],
+        )
+        _run_each(
+            "INSERT INTO memories_literal (rowid, literal) VALUES (%s, %s)",
+            [(one.entry_id, one.literal) for one in documents],
+        )
+
+    def remove(self, ids: Collection[int]) -> None:
+        for table in self._TABLES:
+            _run(
+                f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(%s))",  # noqa: S608
+                json.dumps(sorted(ids)),
+            )
 
     def purge(self) -> None:
         self._command("optimize")
@@ -84,22 +115,35 @@ class SQLite:
     def clear(self) -> None:
         # Without reading the index, which may be the damaged part.
         _run("DELETE FROM memories_search_content")
+        _run("DELETE FROM memories_literal_content")
         self._command("rebuild")
 
-    def rows(self) -> list[int] | None:
+    def entry_ids(self) -> set[int] | None:
         try:
             with transaction.atomic():
                 self._command("integrity-check")
         except DatabaseError:
             return None
-        return _run("SELECT id FROM memories_search_content")
+        return set(
+            _run("SELECT id FROM memories_search_content JOIN memories_literal_content USING (id)")
+        )
 
     def _command(self, name: str) -> None:
-        _run("INSERT INTO memories_search (memories_search) VALUES (%s)", name)
+        for table in self._TABLES:
+            _run(f"INSERT INTO {table} ({table}) VALUES (%s)", name)  # noqa: S608
+
+    @staticmethod
+    def _quoted(text: str) -> str:
+        """Quoted, it is text even if it is an operator of FTS5."""
+        return '"{}"'.format(text.replace('"', '""'))
 
 
 class PostgreSQL:
-    """An array of terms under a GIN index. A tsvector could not hold a long artifact."""
+    """An array of terms and trigrams under a GIN index.
+
+    A tsvector could not hold a long artifact, and pg_trgm passes over symbols and, in some
+    locales, Chinese.
+    """
 
     def find(self, groups: Sequence[Terms], limit: int) -> list[list[int]]:
         return _run(
@@ -109,13 +153,32 @@ class PostgreSQL:
             [" ".join(group) for group in groups],
         )
 
-    def add(self, rows: Sequence[tuple[int, str]]) -> None:
-        _run_each("INSERT INTO memories_search VALUES (%s, string_to_array(%s, ' '))", rows)
+    def holding(self, literal: str) -> list[int]:
+        if len(literal) < TRIGRAM:
+            return _run("SELECT id FROM memories_search WHERE strpos(literal, %s) > 0", literal)
+        return _run(
+            "SELECT id FROM memories_search"
+            " WHERE id = ANY (memories_search_find(%s, NULL)) AND strpos(literal, %s) > 0",
+            list(self._trigrams(literal[:_PROBED_CHARS])),
+            literal,
+        )
+
+    def listed(self, ids: Collection[int]) -> RawSQL:
+        return RawSQL("SELECT unnest(%s::bigint[])", [list(ids)])
+
+    def add(self, documents: Sequence[Document]) -> None:
+        _run_each(
+            "INSERT INTO memories_search VALUES (%s, string_to_array(%s, ' '), %s)",
+            [
+                (one.entry_id, " ".join(one.terms | self._trigrams(one.literal)), one.literal)
+                for one in documents
+            ],
+        )
         # Until then, every search would read the new terms one by one.
         _run("SELECT gin_clean_pending_list('memories_search_terms')")
 
-    def remove(self, spans: Sequence[tuple[int, int]]) -> None:
-        _run_each("DELETE FROM memories_search WHERE id BETWEEN %s AND %s", spans)
+    def remove(self, ids: Collection[int]) -> None:
+        _run("DELETE FROM memories_search WHERE id = ANY (%s)", list(ids))
 
     def purge(self) -> None:
         # VACUUM never takes a term out of a GIN index, and an index built now would still cover
@@ -125,8 +188,14 @@ class PostgreSQL:
     def clear(self) -> None:
         _run("TRUNCATE memories_search")
 
-    def rows(self) -> list[int] | None:
-        return _run("SELECT id FROM memories_search")
+    def entry_ids(self) -> set[int] | None:
+        return set(_run("SELECT id FROM memories_search"))
+
+    @staticmethod
+    def _trigrams(literal: str) -> set[str]:
+        """In capitals, which no folded text has: T marks a trigram, and S stands for a space."""
+        spaceless = literal.replace(" ", "S")
+        return {"T" + spaceless[at : at + TRIGRAM] for at in range(len(literal) - TRIGRAM + 1)}
 
 
 def backend() -> Backend:

@@ -1,134 +1,166 @@
-"""Keeping the index in step with the change feed, away from the writes themselves."""
+"""Keeping the index in step with the pool, away from the writes and the searches themselves."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
+from typing import NamedTuple
 
 from django.db import DatabaseError, connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from memories import changes
 from memories.errors import Refusal
 from memories.models import Change, Entry, IndexPosition
-from memories.prepared import Prepared
-from memories.search.backends import backend
-from memories.search.terms import entry_terms, stamp
-from memories.selections import feed_head
-from memories.transactions import writing
+from memories.models.entries import EntryQuerySet
+from memories.search import terms
+from memories.search.backends import Document, backend
+from memories.transactions import writing, writing_if_free
 
-# A row's number is its entry's id and then its size, so that ranking needs no other table.
-SIZE_BITS = 5
-SIZE_MASK = 2**SIZE_BITS - 1
-
-# A batch is one transaction, which other writers wait for.
-_BATCH_CHANGES = 900
+# A batch is stored in one transaction, which other writers wait for.
+_BATCH_ENTRIES = 900
 _BATCH_CHARS = 300_000
-_QUIET_SECONDS = 1
+# Few, since a row may hold 1.5 MB.
+_TEXTS_AT_ONCE = 20
+_POLL_SECONDS = 1
+_STAMPED = ("id", "key", "hints", "digest")
 
 logger = logging.getLogger(__name__)
-_position = Prepared(lambda: IndexPosition.objects.values_list("change_id"))
+Progress = Callable[[int, int], object]
 
 
-def row_number(entry_id: int, text: str) -> int:
-    return entry_id << SIZE_BITS | len(text.encode()).bit_length()
+class Position(NamedTuple):
+    change_id: int = 0
+    entry_id: int = 0
 
 
-def position() -> int:
-    """The last change that the index reflects."""
-    return next((change_id for (change_id,) in _position()), 0)
+class Source(NamedTuple):
+    """What is searched of an entry."""
+
+    id: int
+    key: str | None
+    hints: str
+    digest: str
+    content: str
+
+    def terms(self) -> set[str]:
+        stamp = terms.stamp(*self[: len(_STAMPED)])
+        return {stamp, *terms.entry_terms(self.key or "", self.content, self.hints)}
+
+    def literal(self) -> str:
+        """No query holds a line end, so none matches across the name and the text."""
+        return f"{terms.literal_form(self.key or '')}\n{terms.literal_form(self.content)}"
 
 
-def catch_up(progress: Callable[[int, int], object] | None = None) -> None:
-    """Index what the feed shows as pending. `progress` is told (changes done, total)."""
-    start, end = position(), feed_head().id
-    reached = start
-    while reached < end:
-        reached = _index_batch(end)
-        if progress:
-            progress(min(reached, end) - start, end - start)
+def sources(entries: EntryQuerySet) -> Iterator[Source]:
+    rows = entries.with_content().values_list(*Source._fields)
+    return map(Source._make, rows.iterator(chunk_size=_TEXTS_AT_ONCE))
 
 
-@writing()
-def _index_batch(end: int) -> int:
-    # Read again: another thread or process may have done this batch while we waited to write.
-    start = position()
-    if start >= end:
-        return start
-    if not start:
-        backend().clear()
-    reached, entry_ids = _next_batch(start, end)
-    entries = Entry.objects.filter(id__in=entry_ids).order_by("id").with_content()
-    texts = entries.values_list("id", "key", "digest", "content")  # type: ignore[misc]
-    _remove(entry_ids)
-    backend().add(
-        [
-            (row_number(entry_id, text), " ".join([stamp(name, digest), *entry_terms(name, text)]))
-            for entry_id, name, digest, text in texts
+def position() -> Position:
+    return Position(*IndexPosition.objects.values_list(*Position._fields).first() or ())
+
+
+def pending() -> list[int]:
+    """Entries that the index lacks, or holds as they once were."""
+    at = position()
+    changed = Q(ref__in=_changes_after(at).values("subject"))
+    return list(_outdated(Entry.objects.filter(Q(id__gt=at.entry_id) | changed)))
+
+
+def _changes_after(at: Position) -> QuerySet[Change]:
+    return Change.objects.filter(topic=Change.Topic.ENTRY, id__gt=at.change_id)
+
+
+def _outdated(entries: EntryQuerySet) -> dict[int, int]:
+    """Lengths by id. Pinning, moving or reclassifying an entry leaves its terms as they were."""
+    rows = list(entries.values_list(*_STAMPED, "chars"))
+    found = backend().find([[terms.stamp(*row[:-1])] for row in rows], 1) if rows else []
+    return {row[0]: row[-1] for row, stamped in zip(rows, found, strict=True) if not stamped}
+
+
+def catch_up(
+    progress: Progress | None = None, turn: Callable[[], AbstractContextManager[None]] = writing
+) -> None:
+    """Index all that is pending. `progress` is told (entries done, total)."""
+    done, total = 0, len(pending()) if progress else 0
+    while batch := _next_batch(start := position()):
+        documents = [
+            Document(source.id, source.terms(), source.literal())
+            for source in sources(Entry.objects.filter(id__in=batch.entry_ids).order_by("id"))
         ]
-    )
-    IndexPosition(id=1, change_id=reached).save()
-    return reached
+        with turn():
+            _store(documents, start, batch.end)
+        if progress and documents:
+            done += len(documents)
+            progress(min(done, total), total)
 
 
-def _next_batch(start: int, end: int) -> tuple[int, set[int]]:
-    """The change at which the batch after `start` ends, and the entries to index for it."""
-    feed = _entry_changes().filter(id__gt=start, id__lte=end).order_by("id")
-    changes = list(feed.values_list("id", "subject", "action")[:_BATCH_CHANGES])
-    entries = Entry.objects.filter(ref__in={ref for _id, ref, _action in changes})
-    sizes = {ref: (pk, chars) for ref, pk, chars in entries.values_list("ref", "id", "chars")}
-    if altered := {ref for _id, ref, action in changes if action != Change.Action.ADDED}:
-        for ref in _indexed_as_they_are(altered):
-            del sizes[ref]
-    entry_ids, total = set(), 0
-    for change_id, ref, _action in changes:
-        if ref in sizes:
-            entry_id, chars = sizes.pop(ref)
-            entry_ids.add(entry_id)
-            total += chars
-        if total > _BATCH_CHARS:
-            return change_id, entry_ids
-    return changes[-1][0] if len(changes) == _BATCH_CHANGES else end, entry_ids
+def catch_up_if_free() -> None:
+    """For a process that does not outlive its search. Behind a writer, it leaves the index be."""
+    with suppress(Refusal):
+        catch_up(turn=writing_if_free)
 
 
-def _indexed_as_they_are(refs: set[str]) -> list[str]:
-    """Pinning, moving or reclassifying an entry leaves its terms as they were."""
-    entries = list(Entry.objects.filter(ref__in=refs).values_list("ref", "id", "key", "digest"))
-    stamps = [[stamp(name, digest)] for _ref, _id, name, digest in entries]
-    return [
-        ref
-        for (ref, entry_id, *_rest), rows in zip(entries, backend().find(stamps, 100), strict=True)
-        if entry_id in {row >> SIZE_BITS for row in rows}
-    ]
+class _Batch(NamedTuple):
+    entry_ids: list[int]
+    end: Position
 
 
-def _entry_changes() -> QuerySet[Change]:
-    return Change.objects.filter(topic=Change.Topic.ENTRY)
+def _next_batch(at: Position) -> _Batch | None:
+    """Changes to entries that were indexed, and then new entries, which the feed may not show."""
+    feed = list(_changes_after(at).order_by("id").values_list("id", "subject")[:_BATCH_ENTRIES])
+    if feed:
+        changed = Entry.objects.filter(ref__in={ref for _id, ref in feed}, id__lte=at.entry_id)
+        outdated = _outdated(changed)
+        entry_ids = _within_batch(outdated)
+        # Once this batch is stored, a second look at the same changes finds only the rest.
+        is_all = len(entry_ids) == len(outdated)
+        return _Batch(entry_ids, at._replace(change_id=feed[-1][0]) if is_all else at)
+    new = Entry.objects.filter(id__gt=at.entry_id).order_by("id").values_list("id", "chars")
+    entry_ids = _within_batch(dict(new[:_BATCH_ENTRIES]))
+    return _Batch(entry_ids, at._replace(entry_id=entry_ids[-1])) if entry_ids else None
 
 
-def _remove(entry_ids: Iterable[int]) -> None:
-    backend().remove([(pk << SIZE_BITS, pk << SIZE_BITS | SIZE_MASK) for pk in sorted(entry_ids)])
+def _within_batch(lengths: dict[int, int]) -> list[int]:
+    chosen, chars = [], 0
+    for entry_id, length in lengths.items():
+        chosen.append(entry_id)
+        if (chars := chars + length) > _BATCH_CHARS:
+            break
+    return chosen
+
+
+def _store(documents: list[Document], start: Position, end: Position) -> None:
+    """The documents were made before this turn to write, so the pool may have moved on."""
+    if position() != start:
+        return
+    ids = [document.entry_id for document in documents]
+    unerased = set(Entry.objects.filter(id__in=ids).values_list("id", flat=True))
+    backend().remove(ids)
+    backend().add([document for document in documents if document.entry_id in unerased])
+    IndexPosition(id=1, **end._asdict()).save()
 
 
 @writing()
 def forget(entry_ids: list[int]) -> None:
     """Remove every term of entries that are being erased, those of their old texts included."""
-    _remove(entry_ids)
+    backend().remove(entry_ids)
     backend().purge()
 
 
 @writing()
 def is_sound() -> bool:
-    """Whether the index is undamaged, and holds each entry that is not merely pending."""
-    rows = backend().rows()
-    if rows is None or position() > feed_head().id:
+    """Whether the index is undamaged, and holds each entry that it has passed."""
+    indexed, at = backend().entry_ids(), position()
+    if indexed is None or at.change_id > changes.latest():
         return False
-    pending = _entry_changes().filter(id__gt=position()).values("subject")
-    expected = Entry.objects.exclude(ref__in=pending).values_list("id", flat=True)
-    return {row >> SIZE_BITS for row in rows}.issuperset(expected)
+    passed = Entry.objects.filter(id__lte=at.entry_id)
+    return indexed.issuperset(passed.values_list("id", flat=True))
 
 
-def rebuild(progress: Callable[[int, int], object] | None = None) -> None:
+def rebuild(progress: Progress | None = None) -> None:
     with writing():
         IndexPosition.objects.all().delete()
         backend().clear()
@@ -136,21 +168,17 @@ def rebuild(progress: Callable[[int, int], object] | None = None) -> None:
 
 
 def index_in_background() -> None:
-    threading.Thread(target=_index_when_quiet, name="search index", daemon=True).start()
+    threading.Thread(target=_keep_up, name="search index", daemon=True).start()
 
 
-def _index_when_quiet() -> None:
-    """Wait for a pause in writing, so as not to slow a run of saves."""
-    seen = None
+def _keep_up() -> None:
     while True:
-        time.sleep(_QUIET_SECONDS)
         try:
-            before, seen = seen, feed_head()
             # On a full disk, searches read the pending entries themselves.
             with suppress(Refusal):
-                if seen == before:
-                    catch_up()
+                catch_up()
         except DatabaseError:
             logger.exception("Could not update the search index")
             connection.close()
             time.sleep(60)
+        time.sleep(_POLL_SECONDS)

@@ -1,75 +1,104 @@
-"""Asking the index, while making up for the entries that it has not yet reached."""
+"""Asking the index about the entries of a queryset, while making up for those not yet indexed."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from memories.errors import Refusal
-from memories.prepared import Prepared
-from memories.search import indexing
-from memories.search.backends import Terms, backend
-from memories.search.indexing import SIZE_BITS
-from memories.search.terms import entry_terms
-from memories.selections import Members, changed_between
+from django.db.models import Q
 
-# Reading this much pending text is quicker than a transaction that indexes it.
-_MAX_PENDING_CHARS = 2000
+from memories.models.entries import EntryQuerySet
+from memories.search import indexing, terms
+from memories.search.backends import TRIGRAM, Terms, backend
+
+# Of pending text, only so much is turned into terms for one search.
+_MAX_ANALYSED_CHARS = 300_000
+# Up to this many entries, reading them all is quicker than asking which of some ids they are.
+_FEW_ENTRIES = 1000
 _NO_LIMIT = 2**31 - 1
+_UNSPACED_RUN = re.compile(f"[{terms.UNSPACED}]+")
 
-_pending_sizes = Prepared(lambda: changed_between().values_list("chars"))
-_pending_texts = Prepared(
-    lambda: changed_between().with_content().values_list("id", "key", "content")  # type: ignore[misc]
-)
+
+class Member(NamedTuple):
+    """What ranking needs to know of an entry."""
+
+    key: str | None
+    chars: int
+    pool_id: str
+
+
+class _Pending(NamedTuple):
+    literal: str
+    terms: set[str] | None
+
+    def has(self, term: str) -> bool:
+        return term in self.terms if self.terms else terms.is_spelled_in(term, self.literal)
 
 
 class Lookup:
-    """Finds the rows of `members` that hold given terms, whatever the state of the index."""
+    """It never writes, so it never waits. What it finds is for `admit` to sift."""
 
-    def __init__(self, members: Members) -> None:
-        self.members = members
-        self._pending = _pending_rows(members.head.id)
-        self._pending_ids = {row >> SIZE_BITS for row in self._pending}
+    def __init__(self, entries: EntryQuerySet) -> None:
+        self.entries = entries.order_by()
+        self.members: dict[int, Member] = {}
+        self.knows_all = False
+        self._sifted: set[int] = set()
+        self._pending_ids = set(indexing.pending())
+        self._pending = self._read_pending() if self._pending_ids else {}
 
-    def rows(self, groups: Sequence[Terms]) -> list[list[int]]:
-        """For each group, the rows that hold all of its terms. An empty group finds none."""
-        found = iter(self._find([group for group in groups if group], _NO_LIMIT))
-        return [self._among_members(next(found)) if group else [] for group in groups]
+    @cached_property
+    def total(self) -> int:
+        return self.entries.count()
 
-    def rows_by_term(self, terms: Terms, *, at_most: int) -> dict[str, list[int]]:
-        """Leaves out each term that more than `at_most` entries hold, members or not."""
-        found = self._find([[term] for term in terms], at_most + 1 + len(self._pending))
-        return {
-            term: self._among_members(rows)
-            for term, rows in zip(terms, found, strict=True)
-            if len(rows) <= at_most
-        }
+    def admit(self, ids: Iterable[int], *, pool_ids: Collection[str] = ()) -> None:
+        """Add to `members` each of the queryset's entries that has one of these ids or pools."""
+        unsifted = set(ids) - self._sifted
+        if self.knows_all or not (unsifted or pool_ids):
+            return
+        self._sifted |= unsifted
+        self._read(self.entries.filter(Q(id__in=backend().listed(unsifted)) | Q(pool__in=pool_ids)))
 
-    def _find(self, groups: Sequence[Terms], limit: int) -> list[list[int]]:
-        found = backend().find(groups, limit) if groups else []
-        if not self._pending:
-            return found
+    def admit_all_if_few(self) -> None:
+        if self.total <= _FEW_ENTRIES:
+            self._read(self.entries)
+            self.knows_all = True
+
+    def holding(self, literal: str) -> list[int]:
+        """The entries whose name or text holds this, even inside words."""
+        if len(literal) < TRIGRAM and _UNSPACED_RUN.fullmatch(literal):
+            return self.having([[literal]])[0]
+        pending = [pk for pk, one in self._pending.items() if literal in one.literal]
+        return self._current(backend().holding(literal)) + pending
+
+    def having(self, groups: Sequence[Terms], limit: int = _NO_LIMIT) -> list[list[int]]:
+        """For each group, the entries that have all of its terms. An empty group finds none."""
+        asked = [group for group in groups if group]
+        found = iter(backend().find(asked, limit) if asked else [])
         return [
-            [row for row in rows if row >> SIZE_BITS not in self._pending_ids]
-            + [row for row, held in self._pending.items() if all(f" {t} " in held for t in group)]
-            for group, rows in zip(groups, found, strict=True)
+            self._current(next(found))
+            + [pk for pk, one in self._pending.items() if all(map(one.has, group))]
+            if group
+            else []
+            for group in groups
         ]
 
-    def _among_members(self, rows: list[int]) -> list[int]:
-        flags = self.members.flags
-        end = len(flags) << SIZE_BITS
-        return [row for row in rows if row < end and flags[row >> SIZE_BITS]]
+    def holders(self, wanted: Terms, *, at_most: int) -> dict[str, list[int]]:
+        """By term. Leaves out each one that more than `at_most` entries have, members or not."""
+        found = self.having([[term] for term in wanted], at_most + 1 + len(self._pending_ids))
+        return {term: ids for term, ids in zip(wanted, found, strict=True) if len(ids) <= at_most}
 
+    def _current(self, ids: list[int]) -> list[int]:
+        return [pk for pk in ids if pk not in self._pending_ids] if self._pending_ids else ids
 
-def _pending_rows(end: int) -> dict[int, str]:
-    """The rows that the index lacks. Terms are one string, a tenth the size of a set."""
-    start = indexing.position()
-    if start >= end:
-        return {}
-    if sum(chars for (chars,) in _pending_sizes(start=start, end=end)) > _MAX_PENDING_CHARS:
-        # A read-only service or a full disk cannot index, and must still find everything.
-        with suppress(Refusal):
-            indexing.catch_up()
-        start = indexing.position()
-    return {
-        indexing.row_number(entry_id, text): f" {' '.join(entry_terms(name, text))} "
-        for entry_id, name, text in _pending_texts(start=start, end=end)
-    }
+    def _read(self, entries: EntryQuerySet) -> None:
+        rows = entries.values_list("id", *Member._fields)
+        self.members |= {row[0]: Member._make(row[1:]) for row in rows}
+
+    def _read_pending(self) -> dict[int, _Pending]:
+        pending, chars = {}, 0
+        entries = self.entries.filter(id__in=backend().listed(self._pending_ids))
+        for source in indexing.sources(entries.order_by("chars")):
+            chars += len(source.content)
+            analysed = source.terms() if chars <= _MAX_ANALYSED_CHARS else None
+            pending[source.id] = _Pending(source.literal(), analysed)
+        return pending

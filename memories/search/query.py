@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
-from operator import add
 from typing import NamedTuple
 
 from memories.search import terms, vocabulary
@@ -19,22 +18,10 @@ PHRASE = 0.5  # two words side by side
 GLUE = 0.15  # a Chinese character with the function word beside it
 
 _UNSPACED = re.compile(f"[{terms.UNSPACED}]")
-
-
-class Filler(NamedTuple):
-    """Words that name no topic."""
-
-    english: frozenset[str]
-    chinese: re.Pattern[str]
-
-
 # Two characters typed on their own are a word, even 目的 or 吉他: the group keeps them whole.
-FUNCTION_WORDS = Filler(
-    vocabulary.ENGLISH_FUNCTION_WORDS,
-    re.compile(
-        rf"(?<!\S)(?P<word>[{terms.UNSPACED}]{{2}})(?!\S)"
-        rf"|{vocabulary.any_of(vocabulary.CHINESE_FUNCTION_WORDS)}"
-    ),
+_CHINESE_FILLER = re.compile(
+    rf"(?<!\S)(?P<word>[{terms.UNSPACED}]{{2}})(?!\S)"
+    rf"|{vocabulary.any_of(vocabulary.CHINESE_FUNCTION_WORDS)}"
 )
 
 
@@ -50,13 +37,14 @@ class Unit(NamedTuple):
 @dataclass(frozen=True)
 class Query:
     text: str
+    literal: str
     units: list[Unit]
     # Terms that a text holds if it holds the query as typed.
     typed: frozenset[str]
     # English words and pairs of Chinese characters, each with the units that it was made from.
     words: dict[str, str]
     # Terms that add to the score of an entry, each with its weight.
-    hints: dict[str, float]
+    clues: dict[str, float]
 
     @property
     def is_sentence(self) -> bool:
@@ -68,39 +56,26 @@ class Query:
         return (is_word or not self.has_characters) and len(self.text.split()) == 1
 
     @property
-    def core(self) -> set[str]:
-        """Terms that a text holds even if the query begins or ends inside one of its words."""
-        if len(self.units) == 1:
-            return terms.identifier_terms(self.text)
-        ends = {0, len(self.units) - 1}
-        kept = [
-            unit.term
-            for at, unit in enumerate(self.units)
-            if at not in ends or not terms.WORD.match(unit.text)
-        ]
-        return set(map(add, kept, kept[1:])) if len(kept) < len(self.units) else set()
-
-    @property
     def has_characters(self) -> bool:
         return any(unit.is_character for unit in self.units)
 
 
-def parse(text: str, filler: Filler = FUNCTION_WORDS) -> Query:
+def parse(text: str) -> Query:
     text = UNSTORABLE.sub(" ", text.strip()[:MAX_QUERY_CHARS]).strip()
-    units = _units(terms.fold(text), filler)
+    units = _units(terms.fold(text))
     pairs = [first.term + second.term for first, second in pairwise(units)]
     typed = {*(pairs or (unit.term for unit in units)), *terms.spellings(u.text for u in units)}
-    words, hints = _weigh(units)
-    return Query(text, units, frozenset(typed), words, hints)
+    words, clues = _weigh(units)
+    return Query(text, terms.literal_form(text), units, frozenset(typed), words, clues)
 
 
-def _units(folded: str, filler: Filler) -> list[Unit]:
-    spans = (found.span() for found in filler.chinese.finditer(folded) if not found.lastgroup)
+def _units(folded: str) -> list[Unit]:
+    spans = (found.span() for found in _CHINESE_FILLER.finditer(folded) if not found.lastgroup)
     chinese_filler = {at for span in spans for at in range(*span)}
     units = []
     for found in terms.UNIT.finditer(folded):
         text, at = found[0], found.start()
-        is_filler = at in chinese_filler or text in filler.english
+        is_filler = at in chinese_filler or text in vocabulary.ENGLISH_FUNCTION_WORDS
         units.append(
             Unit(
                 text,
@@ -115,7 +90,7 @@ def _units(folded: str, filler: Filler) -> list[Unit]:
 
 
 def _weigh(units: list[Unit]) -> tuple[dict[str, str], dict[str, float]]:
-    words, hints, paired = {}, {}, set()
+    words, clues, paired = {}, {}, set()
     for at, (first, second) in enumerate(pairwise(units)):
         pair = first.term + second.term
         joined = first.is_character and second.is_character and not second.follows_space
@@ -124,12 +99,12 @@ def _weigh(units: list[Unit]) -> tuple[dict[str, str], dict[str, float]]:
                 words[pair] = first.text + second.text
                 paired |= {at, at + 1}
             else:
-                hints[pair] = PHRASE
+                clues[pair] = PHRASE
         elif joined and (first.is_topical or second.is_topical):
-            hints[pair] = GLUE
+            clues[pair] = GLUE
     for at, unit in enumerate(units):
         if at in paired:
-            hints[unit.term] = CHARACTER
+            clues[unit.term] = CHARACTER
         elif unit.is_topical:
             words[unit.term] = unit.text
-    return words, {term: weight for term, weight in hints.items() if term not in words}
+    return words, {term: weight for term, weight in clues.items() if term not in words}

@@ -1,107 +1,138 @@
-"""Which entries a query finds, and in what order."""
+"""Which entries a query finds, and in what order: as typed first, then by words and meaning."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from enum import IntEnum, auto
 from itertools import chain, takewhile
 
-from memories.search import literal, terms
-from memories.search.indexing import SIZE_BITS, SIZE_MASK
-from memories.search.lookup import Lookup
+from memories.models.entries import EntryQuerySet
+from memories.search import indexing
+from memories.search.lookup import Lookup, Member
 from memories.search.query import Query
-from memories.search.scoring import Evidence, best_first, hints_of
-from memories.selections import Members
+from memories.search.scoring import WordScores
+from memories.search.terms import literal_form
 
 # Partial matches fill a list to this length. Beyond it they must score this share of the best.
 _PAGE = 10
 _RIVAL = 0.6
 # Memories written one after another tend to share a topic, which only one of them may name.
 _NEIGHBOUR = 0.3
-# A text of 4 KB or more may hold all the words of a question without answering it.
-_LONG_SIZE = 13
 _MAX_FRAGMENTS = 4
-_ALL_CHINESE = re.compile(r"[\u4e00-\u9fff\s]+")
 
 
-def search(query: Query, members: Members) -> list[int]:
-    """Entry ids, best first. The order does not depend on how far the index has come."""
-    lookup = Lookup(members)
-    whole, scattered = _whole_matches(query, lookup)
-    if len(whole) >= _PAGE or (whole and query.is_one_keyword):
-        return _unique(whole, scattered)
+class Tier(IntEnum):
+    """How wholly an entry matches, best first."""
 
-    evidence = Evidence(lookup, query.words, hints_of(query))
-    if not whole and not any(map(evidence.holders.get, query.words)):
-        evidence.admit_common(query.words)
-    partial = _partial_matches(query, evidence)
-    if not whole and _may_lie_inside_words(query, evidence, has_matches=bool(partial or scattered)):
-        whole = literal.scan(query.text, members)
-    if query.is_one_keyword and not query.has_characters:
-        # Part of an identifier or a path is another identifier or path.
-        return _unique(whole, scattered)
-    if whole:
-        partial = _unique(whole, partial)[:_PAGE]
-    return _unique(whole, partial, scattered)
+    NAME = auto()
+    END_OF_PATH = auto()
+    TYPED_IN_NAME = auto()
+    TYPED = auto()
+    # "art" in "arts", and then in "start".
+    TYPED_IN_FORMS = auto()
+    TYPED_IN_WORDS = auto()
+    ALL_WORDS = auto()
+    POOL_NAME = auto()
+
+    @property
+    def is_literal(self) -> bool:
+        return self <= Tier.TYPED_IN_WORDS
 
 
-def _unique(*lists: Iterable[int]) -> list[int]:
-    return list(dict.fromkeys(chain(*lists)))
+class Ranking:
+    """`order` is the result. The rest says why, for the entries that were scored."""
+
+    def __init__(
+        self, query: Query, entries: EntryQuerySet, pool_names: Mapping[str, str], loosely: int
+    ) -> None:
+        self._query, self._lookup, self._pool_names = query, Lookup(entries), pool_names
+        self.words: WordScores | None = None
+        self.cosines: dict[int, float] = {}
+        self.scores: dict[int, float] = {}
+        self.tiers, worded = self._whole_matches()
+        self.order = sorted(self.tiers, key=self._place)
+        room = _PAGE - sum(tier != Tier.TYPED_IN_WORDS for tier in self.tiers.values())
+        if room > 0 or loosely:
+            worded = self._partial_matches(room, worded, loosely)
+        self.order += [pk for pk in worded if pk not in self.tiers]
+
+    def _place(self, entry_id: int) -> tuple[int, ...]:
+        """Shorter texts first, so that long artifacts do not crowd out facts; then the newest."""
+        return self.tiers[entry_id], self._lookup.members[entry_id].chars.bit_length(), -entry_id
+
+    def _whole_matches(self) -> tuple[dict[int, Tier], list[int]]:
+        """Also the entries with all the words of a question, which may still not answer it."""
+        query, lookup = self._query, self._lookup
+        # The words of one Chinese keyword are only what is left of it without function words.
+        words = () if query.is_one_keyword and query.has_characters else query.words.keys()
+        typed, worded = map(set, lookup.having([query.typed, words]))
+        literal = set(self._holding())
+        pools = {pk for pk, name in self._pool_names.items() if self._is_held_by(name)}
+        whole = typed if query.is_sentence else typed | (worded or self._fragments())
+        lookup.admit(literal | whole | worded, pool_ids=pools)
+
+        def tier(entry_id: int, member: Member) -> Tier | None:
+            if entry_id in literal:
+                return self._literal_tier(member.key, entry_id in typed, entry_id in worded)
+            if entry_id in whole:
+                return Tier.ALL_WORDS
+            return Tier.POOL_NAME if member.pool_id in pools else None
+
+        tiers = {pk: found for pk, one in lookup.members.items() if (found := tier(pk, one))}
+        return tiers, sorted(worded & lookup.members.keys(), reverse=True)
+
+    def _is_held_by(self, name: str) -> bool:
+        return bool(self._query.literal) and self._query.literal in literal_form(name)
+
+    def _holding(self) -> Iterable[int]:
+        if self._query.literal:
+            return self._lookup.holding(self._query.literal)
+        # All accents or invisible characters, which the index leaves out.
+        typed = self._query.text
+        texts = indexing.sources(self._lookup.entries) if typed else ()
+        return [one.id for one in texts if typed in one.content or typed in (one.key or "")]
+
+    def _fragments(self) -> set[int]:
+        """The entries with every part of a query such as "postg conf", inside words."""
+        parts = self._query.literal.split()
+        if not 1 < len(parts) <= _MAX_FRAGMENTS:
+            return set()
+        return set.intersection(*(set(self._lookup.holding(part)) for part in parts))
+
+    def _literal_tier(self, key: str | None, as_words: bool, in_forms: bool) -> Tier:
+        name, typed = literal_form(key or ""), self._query.literal
+        if name == typed:
+            return Tier.NAME
+        if name.endswith(f"/{typed}"):
+            return Tier.END_OF_PATH
+        if as_words:
+            return Tier.TYPED_IN_NAME if typed in name else Tier.TYPED
+        return Tier.TYPED_IN_FORMS if in_forms else Tier.TYPED_IN_WORDS
+
+    def _partial_matches(self, room: int, worded: list[int], loosely: int) -> list[int]:
+        query, lookup = self._query, self._lookup
+        lookup.admit_all_if_few()
+        self.words = words = WordScores(query, lookup, self._pool_names)
+        self.scores = _with_neighbours(words.scores)
+        if loosely:
+            return best_first(self.scores, best_first(words.scores, words.scores)[:loosely])
+        found = set(words.scores) if query.is_sentence else words.with_words
+        if query.is_one_keyword and (self.tiers or not query.has_characters):
+            # Part of a word, an identifier or a path is another one.
+            found = set()
+        ordered = best_first(self.scores, found - self.tiers.keys())
+        least = _RIVAL * max(self.scores.values(), default=0)
+        rivals = () if self.tiers else takewhile(lambda pk: self.scores[pk] >= least, ordered)
+        return best_first(self.scores, {*chain(ordered[:room], rivals, worded)})
 
 
-def _whole_matches(query: Query, lookup: Lookup) -> tuple[list[int], list[int]]:
-    """Entries with the query as typed or all its words, names first.
-
-    Apart from those: long texts over which the words of a question are merely scattered.
-    """
-    # The words of one Chinese keyword are only what is left when function words are cut from it.
-    words = () if query.is_one_keyword and query.has_characters else query.words.keys()
-    if words == query.typed:
-        words = ()
-    typed, worded, cut = lookup.rows([query.typed, words, query.core])
-    # A name's terms are among its entry's, so a question seldom needs this second look.
-    named, typed_in_name, worded_in_name = (
-        lookup.rows([[terms.whole_name(query.text)], _in_name(query.typed), _in_name(words)])
-        if typed or worded
-        else ([], [], [])
-    )
-    scattered = []
-    if query.is_sentence:
-        scattered = [row for row in worded if row & SIZE_MASK >= _LONG_SIZE]
-        worded = [row for row in worded if row & SIZE_MASK < _LONG_SIZE]
-    # Without its function words, "vitamin D" is also the name "vitamin C".
-    tiers = [named, typed_in_name, [] if query.is_sentence else worded_in_name, typed]
-    whole = _unique(*map(_shortest_then_newest, tiers))
-    if len(whole) < _PAGE:
-        whole += literal.holding(query.text, _shortest_then_newest([*{*cut} - {*typed}]))
-    rest = map(_shortest_then_newest, (worded_in_name, worded))
-    return _unique(whole, *rest), _shortest_then_newest(scattered)
+def best_first(scores: Mapping[int, float], entry_ids: Iterable[int]) -> list[int]:
+    """Of equals, the entry that was added last comes first."""
+    return sorted(entry_ids, key=lambda pk: (-scores.get(pk, 0), -pk))
 
 
-def _in_name(form: Iterable[str]) -> list[str]:
-    return [terms.in_name(term) for term in form]
-
-
-def _shortest_then_newest(rows: list[int]) -> list[int]:
-    return [row >> SIZE_BITS for row in sorted(sorted(rows, reverse=True), key=SIZE_MASK.__and__)]
-
-
-def _partial_matches(query: Query, evidence: Evidence) -> list[int]:
-    own = evidence.scores(query, loosely=query.is_sentence)
+def _with_neighbours(own: dict[int, float]) -> dict[int, float]:
     scores = dict(own)
     # The best lender comes last, so that its loan is the one that stands.
-    for lender in reversed(best_first(own)[: 2 * _PAGE]):
+    for lender in reversed(best_first(own, own)[: 2 * _PAGE]):
         for neighbour in own.keys() & {lender - 1, lender + 1}:
             scores[neighbour] = own[neighbour] + _NEIGHBOUR * own[lender]
-    ordered = best_first(scores)
-    least = _RIVAL * max(scores.values(), default=0)
-    return ordered[:_PAGE] + list(takewhile(lambda pk: scores[pk] >= least, ordered[_PAGE:]))
-
-
-def _may_lie_inside_words(query: Query, evidence: Evidence, *, has_matches: bool) -> bool:
-    """The index holds whole words, so only a scan finds "gres" in "postgresql"."""
-    if _ALL_CHINESE.fullmatch(query.text):
-        return False
-    if not has_matches or (query.is_one_keyword and not query.has_characters):
-        return True
-    ends = [unit for unit in (query.units[0], query.units[-1]) if not unit.is_character]
-    is_short = len(query.text.split()) <= _MAX_FRAGMENTS
-    return is_short and any(evidence.holders.get(unit.term) == [] for unit in ends)
+    return scores

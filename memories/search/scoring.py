@@ -1,75 +1,91 @@
-"""How much a shared term says about an entry."""
+"""How much the words that an entry shares with a query say about it."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Mapping
+from itertools import chain
 
-from memories.search.indexing import SIZE_BITS, SIZE_MASK
 from memories.search.lookup import Lookup
 from memories.search.query import Query
-from memories.search.terms import in_name, in_opening
+from memories.search.terms import in_name, in_opening, text_terms
 
 # A term that more entries hold says too little to be worth fetching.
 _COMMON_WORD, _COMMON_SHARE = 2000, 0.05
-_COMMON_HINT, _COMMON_CHARACTER = 1000, 300
+_COMMON_CLUE, _COMMON_CHARACTER = 1000, 300
 # What a word counts for again, in a name or at the start of a text.
 _PROMINENT = 0.4
-# Up to this size (about 1 KB), the fuller of two equal matches has more to tell.
-# Beyond it, a text holds more and more terms by chance.
-_USUAL_SIZE = 10
+# A text's size is the number of doublings in its length. Up to this size (about 500 characters),
+# the fuller of two equal matches has more to tell. Beyond it, a text holds terms by chance.
+_USUAL_SIZE = 9
 _FULLER = 0.01
 _CHANCES_PER_DOUBLING = 1.7
 # The share of its worth that a term keeps in the longest text.
 _LEAST_WORTH = 0.15
 
 
-def hints_of(query: Query) -> dict[str, float]:
-    places = (place(word) for word in query.words for place in (in_name, in_opening))
-    return query.hints | dict.fromkeys(places, _PROMINENT)
+class WordScores:
+    """Scores for the members that hold a word of the query or, for a sentence, any clue.
 
+    An entry also has the words of its pool's name, if `pool_names` gives that.
+    """
 
-def best_first(scores: dict[int, float]) -> list[int]:
-    """Of equals, the entry that was added last comes first."""
-    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+    def __init__(self, query: Query, lookup: Lookup, pool_names: Mapping[str, str]) -> None:
+        self._lookup = lookup
+        places = (place(word) for word in query.words for place in (in_name, in_opening))
+        clues = query.clues | dict.fromkeys(places, _PROMINENT)
+        self._holders = self._find(query, clues)
+        self._add_pools(query, pool_names)
+        self._worth = {word: self._surprise(word) for word in query.words if word in self._holders}
+        self.scores: dict[int, float] = {}
+        for word in query.words:
+            self._add(word, 1)
+        self.with_words = set(self.scores)
+        for clue, weight in clues.items():
+            self._add(clue, weight)
 
+    def cover(self, entry_id: int) -> float:
+        """The share of the query's words that an entry holds, each weighed by its rarity."""
+        held = sum(worth for word, worth in self._worth.items() if entry_id in self._holders[word])
+        return held and held / sum(self._worth.values())
 
-class Evidence:
-    """Which rows hold each of some terms. Terms that are too common are left out."""
+    def _find(self, query: Query, clues: Mapping[str, float]) -> dict[str, set[int]]:
+        lookup = self._lookup
+        common = max(_COMMON_WORD, int(lookup.total * _COMMON_SHARE))
+        characters = {clue for clue in clues if len(clue) == 1}
+        found = (
+            lookup.holders(query.words, at_most=common)
+            | lookup.holders(characters, at_most=_COMMON_CHARACTER)
+            | lookup.holders(clues.keys() - characters, at_most=_COMMON_CLUE)
+        )
+        lookup.admit(chain(*found.values()))
+        if all(lookup.members.keys().isdisjoint(found.get(word, ())) for word in query.words):
+            # The query's other words find nothing, so the common ones must do.
+            left_out = [word for word in query.words if word not in found]
+            found |= zip(left_out, lookup.having([[word] for word in left_out]), strict=True)
+            lookup.admit(chain(*found.values()))
+        return {term: lookup.members.keys() & ids for term, ids in found.items()}
 
-    def __init__(self, lookup: Lookup, words: Collection[str], hints: Collection[str]) -> None:
-        self._lookup, self.total = lookup, lookup.members.total
-        common = max(_COMMON_WORD, int(len(lookup.members.flags) * _COMMON_SHARE))
-        self.holders = lookup.rows_by_term(sorted(words), at_most=common)
-        characters = {hint for hint in hints if len(hint) == 1}
-        self.holders |= lookup.rows_by_term(sorted(characters), at_most=_COMMON_CHARACTER)
-        self.holders |= lookup.rows_by_term(sorted({*hints} - characters), at_most=_COMMON_HINT)
+    def _add_pools(self, query: Query, pool_names: Mapping[str, str]) -> None:
+        for pool_id, name in pool_names.items():
+            if words := text_terms(name) & query.words.keys() & self._holders.keys():
+                self._lookup.admit((), pool_ids=[pool_id])
+                members = self._lookup.members.items()
+                inside = {pk for pk, member in members if member.pool_id == pool_id}
+                for word in words:
+                    self._holders[word] |= inside
 
-    def admit_common(self, words: Collection[str]) -> None:
-        """For a query whose other words find nothing."""
-        common = [word for word in words if word not in self.holders]
-        self.holders |= zip(common, self._lookup.rows([[word] for word in common]), strict=True)
-
-    def surprise(self, term: str, size: int = _USUAL_SIZE) -> float:
+    def _surprise(self, term: str, size: int = _USUAL_SIZE) -> float:
         """How unlikely a text is to hold `term` by chance. For a short one this is BM25's IDF."""
-        share = (len(self.holders[term]) + 0.5) / (self.total + 1)
+        holders = len(self._holders[term])
+        share = (holders + 0.5) / (max(holders, self._lookup.total) + 1)
         chances = _CHANCES_PER_DOUBLING ** max(0, size - _USUAL_SIZE)
         return max(-math.log(1 - (1 - share) ** chances), -_LEAST_WORTH * math.log(share))
 
-    def scores(self, query: Query, *, loosely: bool) -> dict[int, float]:
-        """By entry id, for entries that hold a word of the query or, if `loosely`, any hint."""
-        scores: dict[int, float] = {}
-        for word in query.words:
-            self._add(scores, word, 1, self.holders.get(word, []))
-        for hint, weight in hints_of(query).items():
-            rows = self.holders.get(hint, [])
-            self._add(
-                scores, hint, weight, rows if loosely else [*filter(scores.__contains__, rows)]
-            )
-        return {row >> SIZE_BITS: score for row, score in scores.items()}
-
-    def _add(self, scores: dict[int, float], term: str, weight: float, rows: list[int]) -> None:
+    def _add(self, term: str, weight: float) -> None:
+        members = self._lookup.members
+        sizes = {pk: members[pk].chars.bit_length() for pk in self._holders.get(term, ())}
         worth = {
-            size: weight * self.surprise(term, size) * (1 + _FULLER * min(size, _USUAL_SIZE))
-            for size in {row & SIZE_MASK for row in rows}
+            size: weight * self._surprise(term, size) * (1 + _FULLER * min(size, _USUAL_SIZE))
+            for size in set(sizes.values())
         }
-        for row in rows:
-            scores[row] = scores.get(row, 0) + worth[row & SIZE_MASK]
+        for entry_id, size in sizes.items():
+            self.scores[entry_id] = self.scores.get(entry_id, 0) + worth[size]

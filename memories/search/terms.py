@@ -2,7 +2,7 @@
 
 Text is a row of units: a word, a Chinese character or a symbol. Its terms are its units and each
 pair of neighbours, so Chinese needs no dictionary, and a phrase is found by its pairs.
-A change here needs a migration that deletes the IndexPosition, so that all is indexed again.
+A change here needs a migration that empties the index and its position, so that it is rebuilt.
 """
 
 import re
@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import add
 
-import Stemmer
+from snowballstemmer.english_stemmer import EnglishStemmer
 
 from memories.search.vocabulary import IRREGULAR_FORMS
 from memories.text import digest_of
@@ -24,10 +24,13 @@ WORD = re.compile(rf"{_LETTER}{{1,64}}(?:\+\+|#(?!{_LETTER}))?")
 UNIT = re.compile(rf"[{UNSPACED}]|{WORD.pattern}|\S")
 
 # Marks that `fold` never leaves in a text, so that no text can imitate a marked term.
-_STEM, _SPELLING, _IN_NAME, _WHOLE_NAME, _OPENING, _STAMP = "¹²³ªº¼"
+_STEM, _SPELLING, _IN_NAME, _OPENING, _STAMP = "¹²³º¼"
 # A text tends to begin with its subject or its heading.
 _OPENING_UNITS = 8
-_ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
+# Accents and variation selectors.
+_ORNAMENT = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
+_PLAIN_MARKS = str.maketrans("‘’ʼ“”‐‑–−", "'''\"\"----")
+_MAX_FOLDS_KEPT = 2**16
 _HUMP = re.compile("[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z](?:[0-9]|[A-Z][a-z])")
 _IDENTIFIER = re.compile("[A-Za-z0-9]{3,}")
 _IDENTIFIER_PART = re.compile("[A-Z]{2,64}(?![a-z])|[A-Z]?[a-z]{2,64}|[0-9]{2,64}")
@@ -37,18 +40,39 @@ _SLICE = re.compile(
     rf".{{1,{_SLICE_CHARS}}}(?:[^\W{UNSPACED}]|[\u0300-\u036f+#]){{0,1000}}", re.DOTALL
 )
 
-_stemmer = Stemmer.Stemmer("english", 0)
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        folded = unicodedata.normalize("NFKD", chr(code)).casefold().translate(_PLAIN_MARKS)
+        invisible = unicodedata.category(chr(code)) == "Cf"
+        folded = "" if invisible else _ORNAMENT.sub("", folded)
+        if len(self) < _MAX_FOLDS_KEPT:
+            self[code] = folded
+        return folded
+
+
+_folds = _Folds()
 
 
 def fold(text: str) -> str:
-    """Drop the differences of case, width and accent."""
-    if len(text) > 2 * _SLICE_CHARS:
-        return "".join(fold(piece[0]) for piece in _SLICE.finditer(text))
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    """Drop the differences of case, width, accent and quotation mark, and invisible characters.
+
+    One character at a time, so that any part of a text folds to a part of its fold. Normalising
+    the whole would also take quadratic time over a run of combining marks.
+    """
+    return text.translate(_folds)
+
+
+def literal_form(text: str) -> str:
+    """What is compared to tell whether a text holds a query as typed."""
+    return " ".join(fold(text).split())
 
 
 def stem(word: str) -> str:
-    stemmed: str = _stemmer.stemWord(IRREGULAR_FORMS.get(word, word))
+    if not (word.isascii() and word.isalpha()):
+        return word
+    # A stemmer keeps its word as state, so threads cannot share one.
+    stemmed: str = EnglishStemmer().stemWord(IRREGULAR_FORMS.get(word, word))
     return stemmed
 
 
@@ -70,23 +94,22 @@ def in_opening(term: str) -> str:
     return _OPENING + term
 
 
-def whole_name(name: str) -> str:
-    return _WHOLE_NAME + digest_of(*fold(name).split())[:12]
+def stamp(*parts: object) -> str:
+    """A term by which to tell that the index holds an entry as it is now."""
+    return _STAMP + digest_of(*map(str, parts))[:16]
 
 
-def stamp(name: str | None, digest: str) -> str:
-    """A term by which to tell that an entry is indexed with this name and text."""
-    return _STAMP + digest_of(name or "", digest)[:16]
+def is_spelled_in(term: str, folded: str) -> bool:
+    """A quick guess at whether a text has a term."""
+    return term.rstrip(_STEM + _SPELLING) in folded
 
 
-def entry_terms(name: str | None, text: str) -> set[str]:
+def entry_terms(name: str, text: str, hints: str) -> set[str]:
     terms = text_terms(text)
     opening = [term_of(unit) for unit in UNIT.findall(fold(text[:80]))[:_OPENING_UNITS]]
     terms.update(map(in_opening, [*opening, *map(add, opening, opening[1:])]))
-    if name:
-        named = text_terms(name)
-        terms.update(named, map(in_name, named), [whole_name(name)])
-    return terms
+    named = text_terms(name)
+    return terms.union(named, map(in_name, named), text_terms(hints))
 
 
 def text_terms(text: str) -> set[str]:
@@ -97,12 +120,12 @@ def text_terms(text: str) -> set[str]:
         row = [*last, *map(term_of, units)]
         distinct = set(units)
         terms.update(row, map(add, row, row[1:]), spellings(distinct))
-        terms.update(identifier_terms(piece[0]), _terms_around_endings(distinct))
+        terms.update(_identifier_terms(piece[0]), _terms_around_endings(distinct))
         last = row[-1:]
     return terms
 
 
-def identifier_terms(text: str) -> set[str]:
+def _identifier_terms(text: str) -> set[str]:
     """The words inside `getUserById` or `utf16`."""
     identifiers = filter(_HUMP.search, set(_IDENTIFIER.findall(text)))
     return {term_of(part.lower()) for part in _IDENTIFIER_PART.findall(" ".join(identifiers))}

@@ -25,26 +25,6 @@ CHINESE_FUNCTION_WORDS = _words("""
     然后 已经 曾经 关于 对于 请问 记得 来着
 """)
 
-# These seldom form a word with a neighbour, as 过 does in 过敏.
-CHINESE_PARTICLES = "的了吗呢吧啊我你是在"
-
-# What people say to an assistant whatever the topic. Recall passes over these as well.
-ENGLISH_SMALL_TALK = _words("""
-    afternoon alright amazing answer anything ask awesome bye continue cool day evening everything
-    explain fine get give go going good goodbye got great ha haha hello help hey hi hmm know let
-    like lol look looks lot make maybe mean morning need nice night nothing now oh ok okay one
-    perfect please question really remember remind right say see show something sorry sound sounds
-    still sure talk tell thank thanks thing things think today try use want way welcome well wow
-    write yeah yep yes joke weather user recommend suggest summarize translate
-""")
-CHINESE_SMALL_TALK = _words("""
-    好 嗯 哈 嘿 嗨 噢 啦 哇 请 帮 想 要 能 会 说 写 再 太 真 不 没 对 行 来 去 做 用 么 得 地 让
-    又 呗 谢谢 多谢 感谢 辛苦 再见 拜拜 晚安 早安 早上好 上午好 中午好 下午好 晚上好 今天 现在
-    最近 继续 明白 知道 收到 不错 厉害 抱歉 对不起 不好意思 客气 麻烦 帮忙 帮助 告诉 问题 回答
-    解释 介绍 觉得 需要 非常 东西 事情 看看 聊聊 聊天 意思 天气 笑话 用户 推荐 建议 总结 翻译 详细
-    故事 讲
-""")
-
 
 def any_of(words: frozenset[str]) -> str:
     """A regular expression that prefers the longest."""

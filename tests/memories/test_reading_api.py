@@ -53,6 +53,7 @@ def test_a_row_has_the_promised_fields(api):
             "poolId": "chat-1",
             "kind": "fact",
             "injectionPolicy": "manual",
+            "private": False,
             "version": fact.version,
             "timestamp": "2026-11-02T09:40:00.000Z",
             "chars": 81,
@@ -106,7 +107,6 @@ def test_filters_narrow_the_catalog(api):
     assert refs(api, key="city") == [local.ref]
     assert refs(api, kind="artifact") == [artifact.ref]
     assert refs(api, injectionPolicy="universal", pool="shared") == [universal.ref]
-    assert refs(api, pool="no such pool") == []
 
 
 def test_a_body_page_has_2000_code_points_and_4000_at_most(api):

@@ -5,6 +5,7 @@ from django.core.management.base import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from memories import search
 from memories.management.verb import Verb
 from memories.models import Kind, Policy
 from memories.queries.catalog import DEFAULT_ROWS, catalog_page
@@ -31,6 +32,8 @@ class Command(Verb):
         scope = Scope(
             pool=check_storable(options["pool"]), kind=options["kind"], policy=options["policy"]
         )
+        if words:
+            search.catch_up_if_free()
         catalog = catalog_page(check_storable(" ".join(words)), scope, offset=offset, limit=limit)
         if options["json"]:
             self.say_json(catalog)

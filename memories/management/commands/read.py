@@ -32,7 +32,7 @@ class Command(Verb):
             raise
         text = version_find(entry, entry.number if number is None else number)
         if options["json"]:
-            self.say_json(page_of(entry, text.number, text.content, 0, text.chars))
+            self.say_json(page_of(entry, text, text.content, 0))
         elif self.stdout.isatty():
             self.say(text.content)
         else:

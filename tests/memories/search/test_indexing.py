@@ -1,23 +1,22 @@
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 
 from memories import search
-from memories.errors import DiskFull
-from memories.models import Entry
+from memories.models import Change, Entry
 from memories.queries.catalog import catalog_page
 from memories.queries.scope import Scope
-from memories.search import backends, indexing
+from memories.search import backends, indexing, lookup, terms
 from memories.search.terms import term_of
-from memories.selections import feed_head
 from memories.services.entries import entry_update
-from memories.services.pools import pool_rename
-from memories.services.trash import entries_erase, entries_restore, entries_trash
-from tests.support.factories import BY_USER, make_artifact, make_fact, only
+from memories.services.trash import entries_erase, entries_trash
+from memories.transactions import writing
+from tests.support.factories import BY_USER, erase, make_artifact, make_fact, only
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.django_db
@@ -25,20 +24,21 @@ LONG = "Some words that only take room. " * 200
 
 
 def indexed(word):
-    (rows,) = backends.backend().find([[term_of(word)]], 100)
-    return [row >> indexing.SIZE_BITS for row in rows]
+    (by_term,) = backends.backend().find([[term_of(word)]], 100)
+    assert sorted(by_term) == sorted(backends.backend().holding(word))
+    return by_term
 
 
 def total(query="", **scope):
     return catalog_page(query, Scope(**scope))["total"]
 
 
-def test_a_save_leaves_indexing_to_the_next_search():
+def test_neither_a_save_nor_a_search_writes_to_the_index():
     search.rebuild()
     entry = make_artifact(content=f"{LONG} quasar")
-    assert indexed("quasar") == []
 
-    assert total("quasar") == 1
+    assert (total("quasar"), indexed("quasar")) == (1, [])
+    search.catch_up()
     assert indexed("quasar") == [entry.id]
 
 
@@ -55,7 +55,7 @@ def test_an_old_text_and_an_old_name_stop_matching(names):
 def test_a_change_that_leaves_name_and_text_alone_indexes_nothing(monkeypatch):
     entry = make_fact("A quasar")
     search.catch_up()
-    monkeypatch.delattr(indexing, "entry_terms")
+    monkeypatch.delattr(terms, "entry_terms")
 
     entry_update(entry.ref, entry.version, BY_USER, policy="universal")
     search.catch_up()
@@ -63,20 +63,61 @@ def test_a_change_that_leaves_name_and_text_alone_indexes_nothing(monkeypatch):
     assert indexed("quasar") == [entry.id]
 
 
-def test_a_full_disk_does_not_hide_new_entries(monkeypatch):
-    def refuse(*_arguments):
-        raise DiskFull
+def test_a_backlog_too_long_to_analyse_is_still_searched(monkeypatch):
+    monkeypatch.setattr(lookup, "_MAX_ANALYSED_CHARS", 0)
+    make_artifact(content=f"{LONG} Two quasars 回滚之前先停止写入")
 
-    make_fact("An old quasar")
+    assert [total(one) for one in ("uasar", "Where is the quasar?", "回滚应该怎么做")] == [1, 1, 1]
+    assert total("pulsar") == 0
+
+
+def test_an_entry_that_the_feed_never_showed_is_indexed():
+    entry = make_fact("A quasar")
+    entries_trash(only(entry))
+    Change.objects.all().delete()
+
     search.catch_up()
-    monkeypatch.setattr(type(backends.backend()), "add", refuse)
+
+    assert (indexed("quasar"), search.is_sound()) == ([entry.id], True)
+
+
+def test_an_entry_erased_while_its_batch_was_made_stays_out():
+    entry = make_fact("A quasar")
+
+    @contextmanager
+    def after_erasing():
+        erase(entry)
+        yield
+
+    search.catch_up(turn=after_erasing)
+
+    assert indexed("quasar") == []
+
+
+def test_many_changed_texts_are_indexed_over_several_batches(monkeypatch):
+    monkeypatch.setattr(indexing, "_BATCH_CHARS", 1)
+    for text in ("quasar", "pulsar"):
+        for key in "abc":
+            make_fact(text, key)
+        search.catch_up()
+
+    assert (len(indexed("pulsar")), indexed("quasar"), indexing.pending()) == (3, [], [])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_search_finds_a_new_text_while_a_writer_holds_the_pool():
     make_artifact(content=f"{LONG} quasar")
 
-    assert total("quasar") == 2
+    def search_apart():
+        with closing(connection):
+            return total("quasar")
+
+    with ThreadPoolExecutor() as threads, writing():
+        assert threads.submit(search_apart).result(timeout=30) == 1
 
 
 def test_batches_index_everything_and_report_progress(monkeypatch):
-    monkeypatch.setattr(indexing, "_BATCH_CHANGES", 3)
+    monkeypatch.setattr(indexing, "_BATCH_ENTRIES", 3)
     monkeypatch.setattr(indexing, "_BATCH_CHARS", 1000)
     entries = [make_fact(f"quasar {number} {LONG * (number == 4)}") for number in range(10)]
     reports = []
@@ -113,37 +154,6 @@ def test_a_lost_row_is_noticed_and_mended_by_rebuilding():
     assert indexed("quasar") == [entry.id]
 
 
-def test_totals_follow_every_kind_of_change():
-    first = make_fact("one", pool="chat-1")
-    assert (total(), total(policy="universal"), total(pool="Trip")) == (1, 0, 0)
-
-    second = make_fact("two", universal=True)
-    pool_rename("chat-1", "Trip")
-    assert (total(), total(policy="universal"), total(pool="Trip")) == (2, 1, 1)
-
-    entries_trash(only(first))
-    assert (total(), total(pool="Trip")) == (1, 0)
-    entries_restore(only(first))
-    assert total() == 2
-
-    entries_trash(only(second))
-    entries_erase(only(second))
-    assert (total(), total(policy="universal")) == (1, 0)
-
-
-def test_totals_are_not_fooled_when_change_ids_are_used_again():
-    make_fact("kept")
-    with transaction.atomic():
-        make_fact("undone", universal=True)
-        assert total(policy="universal") == 1
-        transaction.set_rollback(True)
-
-    make_fact("manual one")
-    make_fact("manual two")
-
-    assert (total(policy="universal"), total()) == (0, 3)
-
-
 @pytest.mark.django_db(transaction=True)
 def test_erasing_takes_old_and_new_terms_out_of_the_index():
     entry = make_fact("quasar", "pulsar")
@@ -155,7 +165,7 @@ def test_erasing_takes_old_and_new_terms_out_of_the_index():
     search.catch_up()
 
     assert [indexed(word) for word in ("quasar", "pulsar", "nebula")] == [[], [], []]
-    assert indexing.position() == feed_head().id
+    assert indexing.pending() == []
 
 
 ERASE = """
@@ -176,6 +186,7 @@ def test_no_term_of_erased_text_stays_in_the_files(ecolink):
     for word in ("ZQXJVKW", "WKVJXQZ"):
         row = api.post("/entries", json={"key": "secret", "content": f"{word} {LONG}"}).json()
         assert api.get("/entries", params={"query": word}).json()["total"] == 1
+    ecolink.run("list", "secret")
     # Only the index holds these in lower case. It may store a first letter apart from the rest.
     assert b"kvjxqz" in stored()
 

@@ -1,0 +1,133 @@
+"""What a search gives: entries in order, each with its scores and the passage that matched."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Value
+from django.db.models.fields import TextField
+from django.db.models.functions import Concat, StrIndex
+
+from memories.markdown import Passage, passage_at
+from memories.models import Entry
+from memories.models.entries import EntryQuerySet
+from memories.queries.audience import ANY_MODEL, OWNER, Audience
+from memories.search import locating
+from memories.search.backends import backend
+from memories.search.locating import Match
+from memories.search.query import Query, parse
+from memories.search.ranking import Ranking
+
+# Ordering by a list costs its length for each row.
+_MAX_ORDERED = 500
+_HITS_AT_ONCE = 20
+
+
+@dataclass(frozen=True)
+class Hit:
+    """The scores are 0 and None if whole matches fill a page, since nothing is then scored."""
+
+    query: Query
+    entry: Entry
+    text: str
+    # Whether the name or the text holds the query as typed.
+    literal: bool
+    # Words and meaning together. It compares only with those of the same search.
+    score: float
+    # The sum of the shared terms' inverse document frequencies.
+    words: float
+    # The share of the query's words that the entry holds, from 0 to 1.
+    cover: float
+    # The cosine of the nearest passage, if the search model knows the entry.
+    meaning: float | None
+
+    @cached_property
+    def _match(self) -> Match:
+        return _locate(self.query, self.entry, self.text)
+
+    @property
+    def offset(self) -> int:
+        return self._match.offset
+
+    @property
+    def preview(self) -> str:
+        return self._match.preview
+
+    @cached_property
+    def passage(self) -> Passage:
+        return passage_at(self.text, self.offset)
+
+
+class Hits:
+    """Best first. Like a queryset, it reads only the entries that a slice asks for."""
+
+    def __init__(self, query: Query, entries: EntryQuerySet, ranking: Ranking) -> None:
+        self._query, self._entries, self._ranking = query, entries.order_by(), ranking
+        self.entry_ids = ranking.order
+
+    def __len__(self) -> int:
+        return len(self.entry_ids)
+
+    def __iter__(self) -> Iterator[Hit]:
+        for start in range(0, len(self), _HITS_AT_ONCE):
+            yield from self[start : start + _HITS_AT_ONCE]
+
+    def __getitem__(self, span: slice) -> list[Hit]:
+        """An entry that has left the queryset since it was ranked is left out."""
+        ids = self.entry_ids[span]
+        found = self._entries.select_related("pool").with_content().in_bulk(ids)
+        return [self._hit(found[entry_id]) for entry_id in ids if entry_id in found]
+
+    def _hit(self, entry: Entry) -> Hit:
+        ranking, words = self._ranking, self._ranking.words
+        return Hit(
+            self._query,
+            entry,
+            entry.content,  # type: ignore[attr-defined]
+            literal=entry.id in ranking.tiers and ranking.tiers[entry.id].is_literal,
+            score=ranking.scores.get(entry.id, 0),
+            words=words.scores.get(entry.id, 0) if words else 0,
+            cover=words.cover(entry.id) if words else 0,
+            meaning=ranking.cosines.get(entry.id),
+        )
+
+
+def search(
+    question: str, entries: EntryQuerySet, *, audience: Audience = ANY_MODEL, loosely: int = 0
+) -> Hits:
+    """Search `entries`. The audience only decides which pools are found by their names.
+
+    A caller that judges hits for itself asks `loosely` for that many of the best by words and as
+    many by meaning, however weak.
+    """
+    query = parse(question)
+    ranking = Ranking(query, entries, audience.searchable_pools(query.text), loosely)
+    return Hits(query, entries, ranking)
+
+
+def ranked(entries: EntryQuerySet, question: str) -> EntryQuerySet:
+    """The owner's search as a queryset: the best 500 in order, then any others, newest first."""
+    if not question.strip():
+        return entries.newest_first()
+    found = search(question, entries, audience=OWNER).entry_ids
+    worst_first = "".join(f",{entry_id}" for entry_id in reversed(found[:_MAX_ORDERED]))
+    place = StrIndex(
+        Value(f"{worst_first},"), Concat(Value(","), "id", Value(","), output_field=TextField())
+    )
+    return entries.filter(id__in=backend().listed(found)).order_by(
+        place.desc(), "-timestamp", "-id"
+    )
+
+
+def locate(question: str, entry: Entry | None, text: str) -> Match:
+    """The best match in `text`. Give its entry if it is the current text, for meaning to help."""
+    return _locate(parse(question), entry, text)
+
+
+def highlights(question: str, text: str) -> list[tuple[int, int]]:
+    """The spans to mark in a preview or a page, in order."""
+    return locating.spans(parse(question), text)
+
+
+def _locate(query: Query, entry: Entry | None, text: str) -> Match:
+    return locating.match_at(locating.best_place(query, text), query, text)
