@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memories.api import entries, pools, suggestions
+from memories.api import entries, meaning, pools, suggestions
 
 urlpatterns = [
     path("entries", entries.EntriesView.as_view()),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("entries/<str:ref>/outline", entries.OutlineView.as_view()),
     path("entries/<str:ref>/versions", entries.VersionsView.as_view()),
     path("entries/<str:ref>/versions/<int:number>/content", entries.ContentView.as_view()),
+    path("similarities", meaning.SimilaritiesView.as_view()),
     path("pools", pools.PoolsView.as_view()),
     path("suggestions", suggestions.SuggestionsView.as_view()),
     path("suggestions/<uuid:id>/accept", suggestions.AcceptView.as_view()),

@@ -8,7 +8,7 @@ from django.db.models import Value
 from django.db.models.fields import TextField
 from django.db.models.functions import Concat, StrIndex
 
-from memories.markdown import Passage, passage_at
+from memories.markdown import Passage, passage_at, summary
 from memories.models import Entry
 from memories.models.entries import EntryQuerySet
 from memories.queries.audience import ANY_MODEL, OWNER, Audience
@@ -17,10 +17,13 @@ from memories.search.backends import backend
 from memories.search.locating import Match
 from memories.search.query import Query, parse
 from memories.search.ranking import Ranking
+from memories.text import PREVIEW_CHARS
 
 # Ordering by a list costs its length for each row.
 _MAX_ORDERED = 500
 _HITS_AT_ONCE = 20
+# With fewer of the query's words in one place, meaning tells better where the match is.
+_TELLING_COVER = 0.3
 
 
 @dataclass(frozen=True)
@@ -130,4 +133,10 @@ def highlights(question: str, text: str) -> list[tuple[int, int]]:
 
 
 def _locate(query: Query, entry: Entry | None, text: str) -> Match:
-    return locating.match_at(locating.best_place(query, text), query, text)
+    place = locating.best_place(query, text)
+    is_vague = place.cover < _TELLING_COVER and len(text) > PREVIEW_CHARS
+    if entry and is_vague and (similarities := query.similarities):
+        near = similarities.of([entry.id]).get(entry.id)
+        if near and near.cosine >= similarities.floor and near.offset < len(text):
+            return Match(near.offset, summary(text[near.offset :]))
+    return locating.match_at(place, query, text)

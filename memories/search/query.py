@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from memories.search import terms, vocabulary
+from memories.search import meaning, terms, vocabulary
 from memories.text import UNSTORABLE
+
+if TYPE_CHECKING:
+    from memories.search.meaning.matrix import Similarities
 
 MAX_QUERY_CHARS = 500
 # Up to this length, Chinese with a function word in it may still be one word, such as 目的地.
@@ -45,6 +49,11 @@ class Query:
     words: dict[str, str]
     # Terms that add to the score of an entry, each with its weight.
     clues: dict[str, float]
+
+    @cached_property
+    def similarities(self) -> "Similarities | None":
+        """None without the search model."""
+        return meaning.similarities(self.text) if self.literal else None
 
     @property
     def is_sentence(self) -> bool:

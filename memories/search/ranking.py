@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum, auto
-from itertools import chain, takewhile
 
 from memories.models.entries import EntryQuerySet
 from memories.search import indexing
+from memories.search.fusion import best_first, fused
 from memories.search.lookup import Lookup, Member
 from memories.search.query import Query
 from memories.search.scoring import WordScores
@@ -14,8 +14,8 @@ from memories.search.terms import literal_form
 # Partial matches fill a list to this length. Beyond it they must score this share of the best.
 _PAGE = 10
 _RIVAL = 0.6
-# Memories written one after another tend to share a topic, which only one of them may name.
-_NEIGHBOUR = 0.3
+# How many of the best by words, and of the nearest by meaning, are weighed by both.
+_COMPARED, _COMPARED_OF_ALL = 100, 400
 _MAX_FRAGMENTS = 4
 
 
@@ -108,31 +108,34 @@ class Ranking:
         return Tier.TYPED_IN_FORMS if in_forms else Tier.TYPED_IN_WORDS
 
     def _partial_matches(self, room: int, worded: list[int], loosely: int) -> list[int]:
-        query, lookup = self._query, self._lookup
-        lookup.admit_all_if_few()
-        self.words = words = WordScores(query, lookup, self._pool_names)
-        self.scores = _with_neighbours(words.scores)
+        query = self._query
+        self._lookup.admit_all_if_few()
+        self.words = words = WordScores(query, self._lookup, self._pool_names)
+        by_words = best_first(words.scores, words.scores)
+        meant = self._weigh_meaning([*by_words[: max(loosely, _COMPARED)], *self.order[:_COMPARED]])
+        self.scores = fused(words.scores, self.cosines, self._lookup.members)
         if loosely:
-            return best_first(self.scores, best_first(words.scores, words.scores)[:loosely])
+            by_meaning = best_first(self.cosines, self.cosines)
+            return best_first(self.scores, {*by_words[:loosely], *by_meaning[:loosely]})
         found = set(words.scores) if query.is_sentence else words.with_words
         if query.is_one_keyword and (self.tiers or not query.has_characters):
             # Part of a word, an identifier or a path is another one.
             found = set()
-        ordered = best_first(self.scores, found - self.tiers.keys())
-        least = _RIVAL * max(self.scores.values(), default=0)
-        rivals = () if self.tiers else takewhile(lambda pk: self.scores[pk] >= least, ordered)
-        return best_first(self.scores, {*chain(ordered[:room], rivals, worded)})
+        ordered = best_first(self.scores, (found | meant) - self.tiers.keys())
+        least = _RIVAL * max(words.scores.values(), default=0)
+        rivals = [] if self.tiers else [pk for pk in found if words.scores[pk] >= least]
+        return best_first(self.scores, {*ordered[: max(room, 0)], *rivals, *worded})
 
-
-def best_first(scores: Mapping[int, float], entry_ids: Iterable[int]) -> list[int]:
-    """Of equals, the entry that was added last comes first."""
-    return sorted(entry_ids, key=lambda pk: (-scores.get(pk, 0), -pk))
-
-
-def _with_neighbours(own: dict[int, float]) -> dict[int, float]:
-    scores = dict(own)
-    # The best lender comes last, so that its loan is the one that stands.
-    for lender in reversed(best_first(own, own)[: 2 * _PAGE]):
-        for neighbour in own.keys() & {lender - 1, lender + 1}:
-            scores[neighbour] = own[neighbour] + _NEIGHBOUR * own[lender]
-    return scores
+    def _weigh_meaning(self, contenders: list[int]) -> set[int]:
+        """Fill `cosines`, and return the entries that match by meaning alone."""
+        lookup, similarities = self._lookup, self._query.similarities
+        if similarities is None:
+            return set()
+        if lookup.knows_all:
+            nearest = similarities.best(_COMPARED, lookup.members)
+        else:
+            nearest = similarities.best(_COMPARED_OF_ALL)
+            lookup.admit(nearest)
+        near = nearest | similarities.of(contenders)
+        self.cosines = {pk: one.cosine for pk, one in near.items() if pk in lookup.members}
+        return {pk for pk, cosine in self.cosines.items() if cosine >= similarities.floor}

@@ -42,7 +42,7 @@ def _emptying_then(statements: dict[str, list[str]]) -> Any:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memories", "0003_privacy_and_projects")]
+    dependencies = [("memories", "0004_meaning")]
 
     operations = [
         migrations.AddField("indexposition", "entry_id", models.BigIntegerField(default=0)),
