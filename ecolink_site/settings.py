@@ -18,6 +18,9 @@ ECOLINK_PUBLIC_HOSTS = environment.public_hosts()
 ECOLINK_DEFAULT_PORT = 17521
 # Replaces the token file, for the private read-only service that the DSH plugin starts.
 ECOLINK_TOKEN = os.environ.get("ECOLINK_TOKEN", "")
+ECOLINK_SEARCH_MODEL = os.environ.get("ECOLINK_SEARCH_MODEL", "")
+# For commands, which borrow the service's search model rather than load their own.
+ECOLINK_ASK_SERVICE = "ecolink_site.service.running.ask"
 # For the trash page, which warns of the backups that keep an erased text.
 ECOLINK_BACKUPS_HOLDING = "ecolink_site.storage.backups.backups_holding"
 ECOLINK_MAX_UPLOAD_BYTES = 2 * 2**30

@@ -1,6 +1,7 @@
 """Calls about the service itself."""
 
-from typing import ClassVar, TypedDict
+from dataclasses import asdict
+from typing import ClassVar, Literal, TypedDict, cast
 
 from django.conf import settings
 from drf_spectacular.utils import extend_schema
@@ -9,13 +10,22 @@ from rest_framework.response import Response
 
 from memories import transactions
 from memories.api.base import ApiView, schema_of
-from memories.queries.catalog import catalog_page
+from memories.models import Entry
+from memories.search import meaning
+
+
+class Semantic(TypedDict):
+    state: Literal["off", "loading", "indexing", "failed", "ready"]
+    done: int
+    total: int
+    note: str
 
 
 class Status(TypedDict):
     version: str
     entries: int
     readOnly: bool
+    semantic: Semantic
 
 
 class StatusView(ApiView):
@@ -23,12 +33,13 @@ class StatusView(ApiView):
 
     @extend_schema(responses=schema_of(Status))
     def get(self, request: Request) -> Response:
-        """Ecolink's version, and the number of entries outside the trash."""
+        """Ecolink's version, the number of entries outside the trash, and the search model."""
         return Response(
             Status(
                 version=settings.ECOLINK_VERSION,
-                entries=catalog_page(limit=1)["total"],
+                entries=Entry.objects.live().count(),
                 readOnly=transactions.read_only.is_set(),
+                semantic=cast("Semantic", asdict(meaning.status())),
             )
         )
 

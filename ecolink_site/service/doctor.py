@@ -23,6 +23,8 @@ from injections.conversations import last_host
 from memories import search
 from memories.errors import Refusal
 from memories.models import Entry
+from memories.search import meaning
+from memories.search.meaning.state import State
 from memories.storage import storage_refusal
 from memories.wording import describe_time
 
@@ -48,6 +50,7 @@ def examine(port: int, *, reindex: bool) -> Iterator[Finding]:
     yield _autostart()
     if database.level is not Level.FAULT:
         yield _index(reindex=reindex)
+        yield _search_model()
         yield _backups()
         yield from _host()
         yield _extension()
@@ -74,6 +77,12 @@ def _index(*, reindex: bool) -> Finding:
     if search.is_sound():
         return Finding(Level.FINE, part, _("It matches the pool."))
     return Finding(Level.FAULT, part, _("It is damaged. Run “ecolink doctor --reindex”."))
+
+
+def _search_model() -> Finding:
+    status = meaning.status_of_service()
+    level = Level.FINE if status.state == State.READY else Level.NOTE
+    return Finding(level, _("Search model"), status.note)
 
 
 def _permissions() -> Iterator[Finding]:

@@ -1,20 +1,26 @@
-"""Which services run on this data folder, and asking them to stop.
+"""Which services run on this data folder, calling them, and asking them to stop.
 
 Each holds a lock on a file named for its port. Unlike a process id, a lock cannot outlive its
 process; and unlike a signal, removing a file asks politely on every system.
 """
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from filelock import FileLock, Timeout
 
 from memories.errors import Refusal
 from memories.files import replace_file
+from memories.text import digest_of
+
+_REPLY_SECONDS = 2
 
 
 class NotRunning(Refusal):
@@ -25,6 +31,12 @@ class NotRunning(Refusal):
 class Service:
     port: int
     url: str
+    # Services on one data folder may have different databases.
+    database: str
+
+    @classmethod
+    def on_this_database(cls, port: int, url: str) -> "Service":
+        return cls(port, url, _this_database())
 
     @property
     def address_file(self) -> Path:
@@ -37,7 +49,7 @@ class Service:
     @contextmanager
     def announced(self) -> Iterator[None]:
         with self.lock:
-            replace_file(self.address_file, self.url.encode())
+            replace_file(self.address_file, f"{self.url} {self.database}".encode())
             yield
 
     def is_wanted(self) -> bool:
@@ -56,8 +68,35 @@ class Service:
 
 def services() -> list[Service]:
     files = sorted(_folder().glob("*.url"))
-    known = (Service(int(file.stem), file.read_text("utf-8")) for file in files)
+    known = (Service(int(one.stem), *one.read_text("utf-8").partition(" ")[::2]) for one in files)
     return [service for service in known if not service.ends_within(0)]
+
+
+def ask(method: str, path: str, body: object = None) -> Any:
+    """The reply of the service on this database, or None if none gives one in time."""
+    from urllib.request import ProxyHandler, Request, build_opener
+
+    from ecolink_site.access.tokens import local_token
+
+    for service in services():
+        if service.database == _this_database():
+            data = None if body is None else json.dumps(body).encode()
+            headers = {
+                "Authorization": f"Bearer {local_token()}",
+                "Accept-Language": get_language(),
+            }
+            request = Request(f"{service.url}/api/v1{path}", data, headers, method=method)  # noqa: S310
+            with (
+                suppress(OSError),
+                build_opener(ProxyHandler({})).open(request, timeout=_REPLY_SECONDS) as reply,
+            ):
+                return json.load(reply)
+    return None
+
+
+def _this_database() -> str:
+    database = settings.DATABASES["default"]
+    return digest_of(*(str(database.get(part) or "") for part in ("HOST", "PORT", "NAME")))
 
 
 def _folder() -> Path:

@@ -19,6 +19,7 @@ from ecolink_site.transfer.paths import dsh_ecolink_folder
 from memories import search, transactions
 from memories.management.verb import Verb
 from memories.models import Entry
+from memories.search import meaning
 
 
 class Command(Verb):
@@ -59,7 +60,9 @@ class Command(Verb):
         # DSH and the browser load copies, which an upgrade or a moved clone leaves behind.
         installer.refresh()
         extension_folder.refresh()
-        service = running.Service(listener.getsockname()[1], server.url_of(listener))
+        service = running.Service.on_this_database(
+            listener.getsockname()[1], server.url_of(listener)
+        )
         with service.announced():
             self.say(_("Ecolink is running at %s") % service.url)
             if not options["quiet"]:
@@ -69,6 +72,7 @@ class Command(Verb):
             server.repeat(backups.take_daily_if_due, first_after=2, every=600)
             threading.Thread(target=database.keep_settled, daemon=True).start()
             search.index_in_background()
+            meaning.start(self.say)
             server.run_to_a_clean_end(web, listener)
 
     def serve_read_only(self, port: int) -> None:
