@@ -17,6 +17,7 @@ from ecolink_site import __version__
 from memories.errors import Refusal
 from memories.management.verb import Verb, harmless
 from memories.storage import storage_refusal
+from memories.wording import PROGRAM, command
 
 _INTERRUPTED = 130
 _HELP = {"help", "--help", "-h"}
@@ -52,23 +53,24 @@ def _dispatch(name: str = "help", *arguments: str) -> None:
     if name in {"version", "--version"}:
         return print(__version__)
     if name not in get_commands():
-        raise CommandError(_("Unknown command “%s”. Run “ecolink help” for the list.") % name)
-    command = load_command_class(get_commands()[name], name)
-    if not isinstance(command, Verb):
+        advice = _("Unknown command “%(name)s”. Run “%(help)s” for the list.")
+        raise CommandError(advice % {"name": name, "help": command("help")})
+    verb = load_command_class(get_commands()[name], name)
+    if not isinstance(verb, Verb):
         return execute_from_command_line(sys.argv)
-    parser = command.create_parser("ecolink", name)
+    parser = verb.create_parser(PROGRAM, name)
     parser.called_from_command_line = True
     options = vars(parser.parse_args(arguments))
-    if command.opens_pool(options):
+    if verb.opens_pool(options):
         from ecolink_site.storage import home
 
         home.prepare()
-    command.execute(**options)
+    verb.execute(**options)
     return None
 
 
 def _print_help() -> None:
-    print(_("Usage: ecolink COMMAND [--help]"), end="\n\n")
+    print(_("Usage: %s COMMAND [--help]") % PROGRAM, end="\n\n")
     for name, verb in _verbs():
         print(f"  {name:<11}{verb.help}")
 

@@ -4,12 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
 
+from memories.wording import PROGRAM
+
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
 class Refusal(Exception):
-    """An expected failure. `details` fill the message, and reach API clients beside `code`."""
+    """An expected failure. `details` fill the message, and reach API clients beside `code`.
+
+    A message names the program as `%(ecolink)s`, since a clone has no such command.
+    """
 
     code = "invalid"
     status = 400
@@ -17,7 +22,7 @@ class Refusal(Exception):
 
     def __init__(self, template: "StrOrPromise | None" = None, /, **details: Any) -> None:
         self.details = details
-        super().__init__(str(template or self.template) % details)
+        super().__init__(str(template or self.template) % {"ecolink": PROGRAM, **details})
 
     def as_json(self) -> dict[str, Any]:
         return {**self.details, "code": self.code, "message": str(self)}
@@ -67,7 +72,7 @@ class NameInUse(Conflict):
 class ReadOnly(Refusal):
     code = "read_only"
     status = 503
-    template = _("The pool is open for reading only. Run “ecolink serve” to change memories.")
+    template = _("The pool is open for reading only. Run “%(ecolink)s serve” to change memories.")
 
 
 class Busy(Refusal):
@@ -86,7 +91,7 @@ class Damaged(Refusal):
     code = "damaged"
     status = 503
     template = _(
-        "The database is damaged, and has been left as it is. Run “ecolink restore” to choose"
+        "The database is damaged, and has been left as it is. Run “%(ecolink)s restore” to choose"
         " a backup."
     )
 
@@ -107,5 +112,7 @@ class Unreachable(Refusal):
 
     def as_json(self) -> dict[str, Any]:
         """The reason names the server and its user, and no token can be checked just now."""
-        message = _("The database cannot be opened. Run “ecolink doctor” where the service runs.")
-        return {"code": self.code, "message": str(message)}
+        message = _(
+            "The database cannot be opened. Run “%(ecolink)s doctor” where the service runs."
+        )
+        return {"code": self.code, "message": message % {"ecolink": PROGRAM}}

@@ -16,6 +16,7 @@ from ecolink_site.access import cookies
 from ecolink_site.access.tokens import new_secret, secret_digest
 from ecolink_site.models import SignInLink
 from memories.transactions import writing
+from memories.wording import command
 
 OWNER = "owner"
 LINK_LIFE = timedelta(hours=1)
@@ -50,7 +51,7 @@ def sign_in(request: HttpRequest, secret: str) -> HttpResponse:
             login(request, owner())
             cookies.bind_session(request)
     if not request.user.is_authenticated:
-        return render(request, "ecolink/sign_in.html", {"spent": True}, status=403)
+        return _instructions(request, status=403, spent=True)
     return _onward(request.COOKIES.get(_DESTINATION_COOKIE, ""))
 
 
@@ -61,9 +62,14 @@ def how_to_sign_in(request: HttpRequest) -> HttpResponse:
         return _onward(destination)
     address = iri_to_uri(destination)
     onward = address if _is_ours(destination) else "/admin/"
-    response = render(request, "ecolink/sign_in.html", {"onward": onward})
+    response = _instructions(request, onward=onward)
     response.set_cookie(_DESTINATION_COOKIE, address, 600, httponly=True, samesite="Lax")
     return response
+
+
+def _instructions(request: HttpRequest, status: int = 200, **context: object) -> HttpResponse:
+    context["command"] = command("open")
+    return render(request, "ecolink/sign_in.html", context, status=status)
 
 
 def _is_ours(destination: str) -> bool:

@@ -26,7 +26,7 @@ from memories.models import Entry
 from memories.search import meaning
 from memories.search.meaning.state import State
 from memories.storage import storage_refusal
-from memories.wording import describe_time
+from memories.wording import command, describe_time
 
 
 class Level(Enum):
@@ -76,7 +76,7 @@ def _index(*, reindex: bool) -> Finding:
     search.catch_up()
     if search.is_sound():
         return Finding(Level.FINE, part, _("It matches the pool."))
-    return Finding(Level.FAULT, part, _("It is damaged. Run “ecolink doctor --reindex”."))
+    return Finding(Level.FAULT, part, _("It is damaged. Run “%s”.") % command("doctor --reindex"))
 
 
 def _search_model() -> Finding:
@@ -95,9 +95,9 @@ def _permissions() -> Iterator[Finding]:
     exposed = [path for path in paths if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)]
     locked = [path for path in paths if not os.access(path, os.R_OK | os.W_OK)]
     if exposed or locked:
-        command = shlex.join(["chmod", "u+rwX,go-rwx", *map(str, dict.fromkeys(exposed + locked))])
+        chmod = shlex.join(["chmod", "u+rwX,go-rwx", *map(str, dict.fromkeys(exposed + locked))])
         advice = _("You, and nobody else, should be able to read and write the pool. Run: %s")
-        yield Finding(Level.FAULT, part, advice % command)
+        yield Finding(Level.FAULT, part, advice % chmod)
     else:
         yield Finding(Level.FINE, part, _("Only you can open %s") % folder)
 
@@ -110,8 +110,8 @@ def _service(port: int) -> Finding:
     try:
         server.listen(server.LOOPBACK, port).close()
     except server.PortUnavailable:
-        advice = _("Another program holds port %d. Stop it, or give “ecolink serve” a --port.")
-        return Finding(Level.FAULT, part, advice % port)
+        advice = _("Another program holds port %(port)d. Stop it, or give “%(serve)s” a --port.")
+        return Finding(Level.FAULT, part, advice % {"port": port, "serve": command("serve")})
     return Finding(Level.NOTE, part, str(running.NotRunning()))
 
 
@@ -121,7 +121,7 @@ def _backups() -> Finding:
         return Finding(Level.NOTE, part, str(backups.NotSQLite()))
     if usable := backups.usable():
         return Finding(Level.FINE, part, _("The newest is %s") % usable[-1])
-    return Finding(Level.NOTE, part, _("None yet. “ecolink backup” takes one now."))
+    return Finding(Level.NOTE, part, _("None yet. “%s” takes one now.") % command("backup"))
 
 
 def _plugin() -> Iterator[Finding]:
@@ -133,7 +133,7 @@ def _plugin() -> Iterator[Finding]:
     if status.installed:
         yield Finding(Level.FINE, part, _("Installed in %s") % installer.patch_path())
     else:
-        yield Finding(Level.NOTE, part, _("Not installed. Run “ecolink dsh install”."))
+        yield Finding(Level.NOTE, part, _("Not installed. Run “%s”.") % command("dsh install"))
 
 
 def _host() -> Iterator[Finding]:
@@ -161,20 +161,22 @@ def _extension() -> Finding:
     connected = Device.objects.connected().extensions()
     if contacts := [device.last_seen_at or device.created_at for device in connected]:
         return Finding(Level.FINE, part, _last_contact(max(contacts)))
-    return Finding(Level.NOTE, part, _("Not connected. Run “ecolink extension”."))
+    return Finding(Level.NOTE, part, _("Not connected. Run “%s”.") % command("extension"))
 
 
 def _autostart() -> Finding:
     part = _("Start at login")
     if not autostart.is_on():
-        return Finding(Level.NOTE, part, _("Off. “ecolink autostart on” turns it on."))
+        return Finding(Level.NOTE, part, _("Off. “%s” turns it on.") % command("autostart on"))
     try:
         autostart.require_within_reach()
     except autostart.OutOfReach as refusal:
         return Finding(Level.FAULT, part, str(refusal))
     if autostart.starts_this_installation():
         return Finding(Level.FINE, part, _("On."))
-    advice = _("It starts another installation, or one that moved. Run “ecolink autostart on”.")
+    advice = _("It starts another installation, or one that moved. Run “%s”.") % command(
+        "autostart on"
+    )
     return Finding(Level.FAULT, part, advice)
 
 

@@ -12,7 +12,7 @@ from memories.storage import storage_refusal
 
 class Unexpected(Refusal):
     status = 500
-    template = _("Something went wrong. Run “ecolink doctor”, and see the service's log.")
+    template = _("Something went wrong. Run “%(ecolink)s doctor”, and see the service's log.")
 
 
 def server_error(_request: HttpRequest) -> HttpResponse:

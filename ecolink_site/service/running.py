@@ -24,7 +24,7 @@ _REPLY_SECONDS = 2
 
 
 class NotRunning(Refusal):
-    template = _("Ecolink is not running. Start it with “ecolink serve”.")
+    template = _("Ecolink is not running. Start it with “%(ecolink)s serve”.")
 
 
 @dataclass(frozen=True)

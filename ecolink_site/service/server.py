@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 class PortUnavailable(Refusal):
     template = _(
-        "Port %(port)d is in use. If Ecolink is running there, “ecolink open” signs you in;"
+        "Port %(port)d is in use. If Ecolink is running there, “%(ecolink)s open” signs you in;"
         " otherwise choose another with --port."
     )
 

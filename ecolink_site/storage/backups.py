@@ -32,7 +32,7 @@ class Reason(StrEnum):
 
 
 class NotSQLite(Refusal):
-    template = _("This pool is in PostgreSQL. Use pg_dump and pg_restore, or “ecolink export”.")
+    template = _("This pool is in PostgreSQL. Use pg_dump and pg_restore, or “%(ecolink)s export”.")
 
 
 class WouldOverwrite(Refusal):

@@ -26,13 +26,13 @@ _SETTLE_SECONDS = 0.5
 class FromNewerRelease(Refusal):
     template = _(
         "This database was written by a newer Ecolink, and has been left as it is. Upgrade"
-        " Ecolink, or run “ecolink restore” to choose an older backup."
+        " Ecolink, or run “%(ecolink)s restore” to choose an older backup."
     )
 
 
 class Vanished(Refusal):
     template = _(
-        "%(file)s is missing, but it has backups. Run “ecolink restore” to choose one, or move"
+        "%(file)s is missing, but it has backups. Run “%(ecolink)s restore” to choose one, or move"
         " %(folder)s away to start with an empty pool."
     )
 

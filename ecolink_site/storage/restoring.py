@@ -15,7 +15,7 @@ from memories.storage import storage_refusal
 
 
 class StillRunning(Refusal):
-    template = _("Ecolink is running. Run “ecolink stop” first.")
+    template = _("Ecolink is running. Run “%(ecolink)s stop” first.")
 
 
 class StillOpen(Refusal):

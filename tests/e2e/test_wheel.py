@@ -70,5 +70,5 @@ def test_the_installed_command_does_everything(installed):
 
     installed.run("backup")
     installed.run("export", installed.folder / "pool.json")
-    installed.run("doctor")
+    assert "manage.py" not in installed.run("doctor").stdout
     installed.run("stop")

@@ -77,5 +77,5 @@ def test_a_stranger_is_not_told_where_an_unreachable_database_is(db, client, pat
         reply = client.get(path, HTTP_HOST="127.0.0.1", HTTP_AUTHORIZATION="Bearer wrong")
 
     assert reply.status_code == 503
-    assert "ecolink doctor" in reply.text
+    assert "manage.py doctor" in reply.text
     assert "password authentication" not in reply.text

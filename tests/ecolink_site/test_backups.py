@@ -47,7 +47,7 @@ def test_a_backup_of_a_running_service_holds_its_latest_write(ecolink, tmp_path)
 
     assert execute(target, "SELECT content FROM memories_version") == [("Just now",)]
     assert "already exists" in ecolink.run("backup", target, check=False).stderr
-    assert "ecolink stop" in ecolink.run("restore", target, check=False).stderr
+    assert "manage.py stop" in ecolink.run("restore", target, check=False).stderr
 
 
 def test_restoring_does_not_let_a_revoked_machine_back_in(ecolink):
@@ -76,7 +76,7 @@ def test_a_damaged_database_is_refused_untouched_and_can_be_restored(ecolink, ba
     refused = ecolink.run("serve", "--no-open", "--port", 0, check=False)
 
     assert refused.returncode == 1
-    assert "ecolink restore" in refused.stderr
+    assert "manage.py restore" in refused.stderr
     assert ecolink.database.read_bytes() == damaged
 
     ecolink.run("restore", backup)
@@ -95,7 +95,7 @@ def test_a_damaged_backup_is_not_restored(ecolink, backup, damage):
 def test_a_vanished_database_is_not_replaced_by_an_empty_one(ecolink, backup):
     ecolink.database.unlink()
 
-    assert "ecolink restore" in ecolink.run("list", check=False).stderr
+    assert "manage.py restore" in ecolink.run("list", check=False).stderr
     assert not ecolink.database.exists()
 
     ecolink.run("restore", backup)

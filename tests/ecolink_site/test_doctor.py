@@ -20,8 +20,8 @@ def test_parts_that_were_never_set_up_are_no_fault(ecolink):
     result = doctor(ecolink)
 
     assert not faults(result)
-    assert "ecolink dsh install" in result.stdout
-    assert "ecolink extension" in result.stdout
+    assert "manage.py dsh install" in result.stdout
+    assert "manage.py extension" in result.stdout
 
 
 def test_a_running_service_is_found(ecolink):
@@ -41,7 +41,7 @@ def test_a_port_that_another_program_holds_is_a_fault(ecolink):
 def test_a_damaged_database_is_a_fault(ecolink):
     ecolink.database.write_bytes(b"not a database" * 100)
 
-    assert "ecolink restore" in faults(doctor(ecolink))
+    assert "manage.py restore" in faults(doctor(ecolink))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
@@ -70,7 +70,7 @@ def test_a_missing_plugin_file_is_a_fault_that_serving_mends(ecolink):
     ecolink.run("dsh", "install")
     assert not faults(doctor(ecolink))
     (ecolink.home / "dsh" / "plugin" / "index.js").unlink()
-    assert "ecolink dsh install" in faults(doctor(ecolink))
+    assert "manage.py dsh install" in faults(doctor(ecolink))
 
     ecolink.serve()
 

@@ -98,7 +98,7 @@ def test_an_oversized_body_is_refused_before_it_is_sent(service):
 
 
 def test_the_sign_in_link_works_once_and_opens_no_api(service, visitor):
-    assert "ecolink open" in visitor.get("/admin/memories/entry/").text
+    assert "manage.py open" in visitor.get("/admin/memories/entry/").text
 
     assert visitor.get(service.sign_in_link).url.path == "/admin/memories/entry/"
     assert all(name.startswith("ecolink_") for name in visitor.cookies)
@@ -239,7 +239,7 @@ def test_a_page_names_a_damaged_database_and_the_log_holds_no_sign_in_link(ecoli
     page = httpx2.get(service.sign_in_link, trust_env=False)
 
     assert page.status_code == 503
-    assert "ecolink restore" in page.text
+    assert "manage.py restore" in page.text
     assert "Status 503 at /sign-in/" in service.log()
     assert service.sign_in_link.rpartition("/")[2] not in service.log()
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from ecolink_site.service import autostart, server
 from memories.management.verb import Verb
+from memories.wording import command
 
 
 class Command(Verb):
@@ -24,7 +25,9 @@ class Command(Verb):
     def handle(self, *, switch: str, port: int, **options: Any) -> None:
         if switch == "on":
             autostart.turn_on(port)
-            self.say(_("Ecolink will start at your next login. “ecolink serve” starts it now."))
+            self.say(
+                _("Ecolink will start at your next login. “%s” starts it now.") % command("serve")
+            )
         else:
             autostart.turn_off()
             self.say(_("Ecolink will no longer start at login."))

@@ -11,6 +11,7 @@ from ecolink_site.storage.restoring import restore
 from memories.files import user_path
 from memories.management.verb import Verb
 from memories.models import Entry
+from memories.wording import command
 
 
 class Command(Verb):
@@ -48,4 +49,4 @@ class Command(Verb):
         self.say(_("Backups in %s, oldest first:") % backups.folder())
         for file in usable:
             self.say(f"  {file.name}")
-        self.say(_("To restore the newest: ecolink restore %s") % usable[-1].name)
+        self.say(_("To restore the newest: %s") % command(f"restore {usable[-1].name}"))

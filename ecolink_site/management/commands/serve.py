@@ -20,6 +20,7 @@ from memories import search, transactions
 from memories.management.verb import Verb
 from memories.models import Entry
 from memories.search import meaning
+from memories.wording import command
 
 
 class Command(Verb):
@@ -78,7 +79,8 @@ class Command(Verb):
     def serve_read_only(self, port: int) -> None:
         if not database.is_current():
             raise CommandError(
-                _("There is no up-to-date pool to read. Run “ecolink serve” once to make it.")
+                _("There is no up-to-date pool to read. Run “%s” once to make it.")
+                % command("serve")
             )
         if not settings.ECOLINK_TOKEN and not settings.ECOLINK_TOKEN_FILE.exists():
             raise CommandError(_("There is no token file. Set ECOLINK_TOKEN."))
@@ -101,7 +103,9 @@ class Command(Verb):
 
     def mention_import(self) -> None:
         if dsh_ecolink_folder() and not Entry.objects.exists():
-            self.say(_("To bring in your dsh-ecolink memories: ecolink import ~/.dsh-memory"))
+            self.say(
+                _("To bring in your dsh-ecolink memories: %s") % command("import ~/.dsh-memory")
+            )
 
     def wait_until_unwanted(self, service: running.Service) -> None:
         while service.is_wanted():
