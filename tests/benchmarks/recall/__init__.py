@@ -1,0 +1,1 @@
+"""Recall on invented people: fitting its weights, and scoring it on people held out of the fit."""
