@@ -8,7 +8,7 @@ from injections.models import DEFAULT_BUDGET, Conversation, Host
 from memories import changes
 from memories.models import Change
 from memories.text import MAX_NAME_CHARS, check_storable, digest_of
-from memories.transactions import recording
+from memories.transactions import record_soon
 
 # Noting every contact would make each model step wait for the disk, and for other writers.
 _CONTACT_PRECISION = timedelta(minutes=1)
@@ -18,18 +18,39 @@ def conversation_find(handle: str) -> Conversation | None:
     return next(iter(Conversation.objects.filter(digest=digest_of(check_storable(handle)))), None)
 
 
-def conversation_seen(handle: str, source: str, *, workspace: str = "") -> Conversation:
-    """The conversation with the client's id `handle`, created on first use."""
-    workspace = workspace[:MAX_NAME_CHARS]
+def conversation_seen(
+    handle: str, source: str, *, workspace: str = "", project: str = ""
+) -> Conversation:
+    """The conversation with the client's id `handle`, created on first use.
+
+    This waits for no writer, so a new one may come back unsaved: see `conversation_stored`.
+    """
+    place = {"workspace": workspace[:MAX_NAME_CHARS], "project": project}
     known = conversation_find(handle)
-    if known and _is_recent(known.last_seen_at) and workspace in {"", known.workspace}:
+    seen = known or Conversation(
+        handle=handle, digest=digest_of(handle), source=source, diff_position=changes.latest()
+    )
+    news = {
+        field: value for field, value in place.items() if value not in {"", getattr(seen, field)}
+    }
+    if known and not news and _is_recent(known.last_seen_at):
         return known
-    contact = {"last_seen_at": timezone.now(), **({"workspace": workspace} if workspace else {})}
-    with recording():
-        first = {"handle": handle, "source": source, "diff_position": changes.latest()}
-        return Conversation.objects.update_or_create(
-            digest=digest_of(handle), defaults=contact, create_defaults=contact | first
-        )[0]
+    contact = news | {"last_seen_at": timezone.now()}
+    for field, value in contact.items():
+        setattr(seen, field, value)
+    record_soon(
+        lambda: Conversation.objects.filter(id=conversation_stored(seen).id).update(**contact)
+    )
+    return known or conversation_find(handle) or seen
+
+
+def conversation_stored(conversation: Conversation) -> Conversation:
+    """Its row as it is now, saved first if need be. The caller is writing."""
+    first = ("handle", "source", "workspace", "project", "first_seen_at", "diff_position")
+    return Conversation.objects.get_or_create(
+        digest=conversation.digest,
+        defaults={field: getattr(conversation, field) for field in first},
+    )[0]
 
 
 def announce(conversation: Conversation) -> None:
@@ -50,8 +71,7 @@ def host_seen(*, version: str, budget: int) -> None:
     host = last_host()
     if host and (host.version, host.budget) == (version, budget) and _is_recent(host.last_seen_at):
         return
-    with recording():
-        Host(id=1, version=version, budget=budget).save()
+    record_soon(Host(id=1, version=version, budget=budget).save)
 
 
 def _is_recent(moment: datetime) -> bool:

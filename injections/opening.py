@@ -1,18 +1,19 @@
-"""The opening: the universal entries with which a new DSH conversation begins."""
+"""The opening: the universal and project entries with which a new DSH conversation begins."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from django.db import connection
-from django.db.models import F, Value
+from django.db.models import F
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from injections.conversations import current_budget
 from injections.models import Conversation, LeftOut, Snapshot
+from injections.selection import Budget, fitting, opening_entries, sendable
 from injections.snapshots import snapshot_of
-from injections.wrapper import Excerpt, left_out_note, whole_cost
-from memories.models import Entry, Policy, Version
+from injections.wrapper import Excerpt, whole_cost
+from injections.wrapper import _quoted as quoted
+from memories.models import Entry, Policy, Pool, Version
 from memories.models.entries import EntryQuerySet
 
 _MAX_NOTE_CHARS = 300
@@ -22,55 +23,96 @@ _SHORTEST_WRAPPER = whole_cost(0, "x", "", "")
 
 @dataclass
 class Plan:
-    """`cost` is that of the `chosen` entries with their wrappers."""
-
     budget: int
+    # Of the chosen entries, with their wrappers.
     cost: int
     chosen: list[Entry]
-    is_complete: bool
-
-    @property
-    def left_out(self) -> EntryQuerySet:
-        return universal_entries().exclude(id__in=[entry.id for entry in self.chosen])
+    left_out: EntryQuerySet
+    # For the model: what was left out, and what else its project has. It fits beside `chosen`.
+    note: str
 
     @cached_property
     def left_out_ids(self) -> list[int]:
         return list(self.left_out.values_list("id", flat=True))
 
 
-def universal_entries() -> EntryQuerySet:
-    """In the order in which they claim room: pinned, then newest."""
-    entries = Entry.objects.in_use().filter(policy=Policy.UNIVERSAL)
-    return entries.select_related("pool").order_by("-pinned", "-timestamp", "-id")
-
-
-def plan_opening(budget: int | None = None) -> Plan:
+def plan_opening(
+    budget: int | None = None, project: str = "", *, supposing: Entry | None = None
+) -> Plan:
     """What the next opening holds: whole entries, pinned then newest first, while they fit."""
     budget = budget or current_budget()
-    rows = list(universal_entries().values_list("id", "chars", "key", "ref", "pool__name"))
-    costs = _fitting(rows, budget)
-    if len(costs) < len(rows):
+    entries = opening_entries(project, supposing=supposing)
+    total = entries.count()
+    project_line = _project_line(project, entries)
+    if len(project_line) > budget // 2:
+        project_line = ""
+    room = budget - len(project_line) - bool(project_line)
+    chosen, cost = _fill(entries, room)
+    if len(chosen) < total:
         # Room is kept to tell the model that some are left out.
-        costs = _fitting(rows, budget - min(budget // 10, _MAX_NOTE_CHARS))
-    chosen = list(universal_entries().filter(id__in=costs)) if costs else []
-    return Plan(budget, sum(costs.values()), chosen, is_complete=len(costs) == len(rows))
+        chosen, cost = _fill(entries, room - min(budget // 10, _MAX_NOTE_CHARS))
+    left_out = entries.exclude(id__in=[entry.id for entry in chosen])
+    lines = [_left_out_line(left_out, total - len(chosen), room - cost), project_line]
+    return Plan(budget, cost, chosen, left_out, "\n".join(filter(None, lines)))
 
 
-def _fitting(rows: Sequence[tuple[Any, ...]], room: int) -> dict[int, int]:
-    """By id, the cost of each entry that still fits when its turn comes."""
-    costs = {}
-    for entry_id, chars, key, ref, pool_name in rows:
-        if chars + _SHORTEST_WRAPPER > room:
-            continue  # As most of a long list do, without having their labels worded.
-        if (cost := whole_cost(chars, key, ref, pool_name)) <= room:
-            costs[entry_id] = cost
-            room -= cost
-    return costs
+def would_open(entry: Entry, project: str = "") -> bool:
+    """Whether the next opening would hold `entry`, which may be a copy in another class."""
+    own = entry.pool_id if entry.policy == Policy.PROJECT else ""
+    return entry in plan_opening(project=project or own, supposing=entry).chosen
+
+
+def left_out_record(conversation: Conversation, plan: Plan) -> None:
+    """The caller is writing."""
+    LeftOut.objects.bulk_create(
+        LeftOut(conversation_id=conversation.id, entry_id=entry_id)
+        for entry_id in plan.left_out.values_list("id", flat=True)
+    )
+
+
+def _fill(entries: EntryQuerySet, room: int) -> tuple[list[Entry], int]:
+    budget = Budget(room)
+    chosen = list(fitting(entries, budget, _cost, overhead=_SHORTEST_WRAPPER))
+    return chosen, room - budget.room
+
+
+def _cost(entry: Entry) -> int:
+    return Excerpt.whole(entry).cost
+
+
+def _left_out_line(left_out: EntryQuerySet, total: int, room: int) -> str:
+    """With as many names as `room` allows."""
+    if not total:
+        return ""
+    named = left_out.values_list("key", "ref")[:_MAX_NAMES_IN_NOTE]
+    labels = [quoted(key) if key else f"ref={ref}" for key, ref in named]
+    template = _(
+        "Memories left out for length (%(total)d), readable with ecolink_memory: %(names)s"
+    )
+    for shown in range(len(labels), -1, -1):
+        names = ", ".join([*labels[:shown], *(["…"] if shown < total else [])])
+        line = template % {"total": total, "names": names}
+        if len(line) <= min(room, _MAX_NOTE_CHARS):
+            return line
+    return ""
+
+
+def _project_line(project: str, opening: EntryQuerySet) -> str:
+    if not project:
+        return ""
+    others = sendable().filter(pool=project).exclude(id__in=opening.values("id")).count()
+    if not others:
+        return ""
+    return ngettext(
+        "This project, %(name)s, has %(count)d other memory: list it with ecolink_memory.",
+        "This project, %(name)s, has %(count)d other memories: list them with ecolink_memory.",
+        others,
+    ) % {"name": quoted(str(Pool.objects.get(id=project))), "count": others}
 
 
 def opening_freeze(conversation: Conversation, budget: int) -> None:
     """Queue the opening, behind any click. The caller is writing."""
-    plan = plan_opening(budget)
+    plan = plan_opening(budget, conversation.project)
     clicked = conversation.snapshots.filter(status=Snapshot.Status.PENDING)
     queued = set(clicked.values_list("fingerprint", flat=True))
     current = Version.objects.filter(entry__in=plan.chosen, number=F("entry__number"))
@@ -80,23 +122,9 @@ def opening_freeze(conversation: Conversation, budget: int) -> None:
         for excerpt in map(Excerpt.whole, plan.chosen)
         if excerpt.fingerprint not in queued
     )
-    if not plan.is_complete:
-        _record_left_out(conversation, plan.left_out)
-
-
-def _record_left_out(conversation: Conversation, entries: EntryQuerySet) -> None:
-    """INSERT … SELECT, which the ORM lacks: a step waits for this, and there may be thousands."""
-    rows = entries.annotate(conversation=Value(conversation.id)).values_list("id", "conversation")
-    select, parameters = rows.query.sql_with_params()
-    with connection.cursor() as cursor:
-        insert = f"INSERT INTO {LeftOut._meta.db_table} (entry_id, conversation_id)"
-        cursor.execute(f"{insert} {select}", parameters)
+    left_out_record(conversation, plan)
 
 
 def opening_note(conversation: Conversation, room: int) -> str:
-    """Made afresh and never stored, so that erasing an entry leaves no copy of its name."""
-    records = conversation.left_out.filter(entry__trashed_at=None)
-    if not (total := records.count()):
-        return ""
-    named = records.select_related("entry").order_by("id")[:_MAX_NAMES_IN_NOTE]
-    return left_out_note([record.entry for record in named], total, min(room, _MAX_NOTE_CHARS))
+    note = plan_opening(project=conversation.project).note
+    return note if len(note) <= room and conversation.opening == "chosen" else ""

@@ -57,7 +57,7 @@ class Conversation(models.Model):
 
 
 class LeftOut(models.Model):
-    """A universal entry that did not fit a conversation's opening."""
+    """An entry that did not fit a conversation's opening."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="left_out")
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="+")

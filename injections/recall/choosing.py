@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from django.db.models.functions import Lower
 
-from injections.opening import universal_entries
 from injections.recall.block import line_for
+from injections.selection import opening_entries
 from memories.models import Entry, Kind, Version
 from memories.search import relevant_facts
 
@@ -67,7 +67,7 @@ def choose(
 
 def _universal_facts() -> tuple[list[Entry], int]:
     """Pinned, then newest; and how many more there are."""
-    facts = universal_entries().exclude(kind=Kind.ARTIFACT)
+    facts = opening_entries().exclude(kind=Kind.ARTIFACT)
     best = facts[:_MAX_UNIVERSAL]
     return list(best), facts.count() - _MAX_UNIVERSAL if len(best) == _MAX_UNIVERSAL else 0
 
