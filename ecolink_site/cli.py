@@ -71,11 +71,11 @@ def _dispatch(name: str = "help", *arguments: str) -> None:
 
 def _print_help() -> None:
     print(_("Usage: %s COMMAND [--help]") % PROGRAM, end="\n\n")
-    for name, verb in _verbs():
+    for name, verb in verbs():
         print(f"  {name:<11}{verb.help}")
 
 
-def _verbs() -> Iterator[tuple[str, Verb]]:
+def verbs() -> Iterator[tuple[str, Verb]]:
     for name, app in sorted(get_commands().items()):
         if not app.startswith("django") and isinstance(verb := load_command_class(app, name), Verb):
             yield name, verb

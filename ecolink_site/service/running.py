@@ -83,7 +83,7 @@ def ask(method: str, path: str, body: object = None) -> Any:
             data = None if body is None else json.dumps(body).encode()
             headers = {
                 "Authorization": f"Bearer {local_token()}",
-                "Accept-Language": get_language(),
+                "Accept-Language": get_language() or "",
             }
             request = Request(f"{service.url}/api/v1{path}", data, headers, method=method)  # noqa: S310
             with (

@@ -1,0 +1,43 @@
+"""A newcomer's first commands, in a home folder with Chinese and a space in its name.
+
+Nothing is cached there, so the search model is really downloaded and converted.
+"""
+
+import os
+import re
+
+import pytest
+
+from tests.support.installation import CASES, Installation
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
+
+NETWORK = re.compile(r"HF_ENDPOINT|HF_HUB_\w+_(TIMEOUT|XET)|SSL_CERT_\w+|\w+_PROXY", re.IGNORECASE)
+
+
+def test_import_serve_search_by_meaning_and_backup(tmp_path):
+    with Installation(tmp_path) as ecolink:
+        ecolink.env |= {name: text for name, text in os.environ.items() if NETWORK.fullmatch(name)}
+        del ecolink.env["ECOLINK_SEARCH_MODEL"]
+        ecolink.run("import", CASES / "dsh-ecolink-pool")
+        api = ecolink.serve().api
+        fact = api.post("/entries", json={"content": "周末喜欢去山里徒步露营"}).json()
+
+        def settled():
+            semantic = api.get("/status").json()["semantic"]
+            return semantic["state"] in {"ready", "failed"} and semantic
+
+        semantic = eventually(settled, seconds=900)
+        assert semantic["state"] == "ready", semantic["note"]
+        question = "hiking and camping in the mountains"
+        assert ecolink.json("list", question)["items"][0]["ref"] == fact["ref"]
+        assert "[ok] Search model" in ecolink.run("doctor").stdout
+
+        backup = ecolink.user_home / "备份 一.sqlite3"
+        ecolink.run("backup", backup)
+        ecolink.run("stop")
+        ecolink.database.unlink()
+        ecolink.run("restore", backup)
+        assert ecolink.run("read", fact["ref"]).stdout == "周末喜欢去山里徒步露营"
+        assert fact["ref"] not in ecolink.run("list", question).stdout
