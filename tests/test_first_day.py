@@ -13,12 +13,15 @@ from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
-NETWORK = re.compile(r"HF_ENDPOINT|HF_HUB_\w+_(TIMEOUT|XET)|SSL_CERT_\w+|\w+_PROXY", re.IGNORECASE)
+# How this machine reaches the hub, and what Wine needs.
+INHERITED = re.compile(r"(?i)HF_ENDPOINT|HF_HUB_\w+_(TIMEOUT|XET)|SSL_CERT_\w+|\w+_PROXY|KMP_\w+")
 
 
 def test_import_serve_search_by_meaning_and_backup(tmp_path):
     with Installation(tmp_path) as ecolink:
-        ecolink.env |= {name: text for name, text in os.environ.items() if NETWORK.fullmatch(name)}
+        ecolink.env |= {
+            name: text for name, text in os.environ.items() if INHERITED.fullmatch(name)
+        }
         del ecolink.env["ECOLINK_SEARCH_MODEL"]
         ecolink.run("import", CASES / "dsh-ecolink-pool")
         api = ecolink.serve().api
