@@ -15,7 +15,7 @@ from memories.search.terms import literal_form
 _PAGE = 10
 _RIVAL = 0.6
 # How many of the best by words, and of the nearest by meaning, are weighed by both.
-_COMPARED, _COMPARED_OF_ALL = 100, 400
+_BY_WORDS, _BY_MEANING = 100, 300
 _MAX_FRAGMENTS = 4
 
 
@@ -112,8 +112,8 @@ class Ranking:
         self._lookup.admit_all_if_few()
         self.words = words = WordScores(query, self._lookup, self._pool_names)
         by_words = best_first(words.scores, words.scores)
-        meant = self._weigh_meaning([*by_words[: max(loosely, _COMPARED)], *self.order[:_COMPARED]])
-        self.scores = fused(words.scores, self.cosines, self._lookup.members)
+        meant = self._weigh_meaning([*by_words[: max(loosely, _BY_WORDS)], *self.order[:_BY_WORDS]])
+        self.scores = fused(words.shares(), self.cosines, self._lookup.members)
         if loosely:
             by_meaning = best_first(self.cosines, self.cosines)
             return best_first(self.scores, {*by_words[:loosely], *by_meaning[:loosely]})
@@ -131,11 +131,8 @@ class Ranking:
         lookup, similarities = self._lookup, self._query.similarities
         if similarities is None:
             return set()
-        if lookup.knows_all:
-            nearest = similarities.best(_COMPARED, lookup.members)
-        else:
-            nearest = similarities.best(_COMPARED_OF_ALL)
-            lookup.admit(nearest)
+        nearest = similarities.best(_BY_MEANING, lookup.members if lookup.knows_all else None)
+        lookup.admit(nearest)
         near = nearest | similarities.of(contenders)
         self.cosines = {pk: one.cosine for pk, one in near.items() if pk in lookup.members}
         return {pk for pk, cosine in self.cosines.items() if cosine >= similarities.floor}

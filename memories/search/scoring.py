@@ -42,6 +42,11 @@ class WordScores:
         for clue, weight in clues.items():
             self._add(clue, weight)
 
+    def shares(self) -> dict[int, float]:
+        """The scores from 0 to 1, which takes all the query's words or else being the best."""
+        whole = max([sum(self._worth.values()), *self.scores.values()])
+        return {entry_id: score / whole for entry_id, score in self.scores.items()}
+
     def cover(self, entry_id: int) -> float:
         """The share of the query's words that an entry holds, each weighed by its rarity."""
         held = sum(worth for word, worth in self._worth.items() if entry_id in self._holders[word])

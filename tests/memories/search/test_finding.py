@@ -185,11 +185,15 @@ def test_a_match_is_raised_by_the_match_written_next_to_it(names):
     make_facts(
         topic="Adopted a greyhound from the shelter",
         reply="Its name is Comet",
-        gap="Plays chess",
-        other="My name is Wei",
+        **{f"gap {number}": "Plays chess" for number in range(2)},
     )
+    for number in range(5):
+        make_fact(f"Its name is Wei {number}", f"other {number}", pool=f"chat-{number}")
 
-    assert names("What is the name of the greyhound?") == ["topic", "reply", "other"]
+    found = names("What is the name of the greyhound?")
+
+    assert found[0] == "topic"
+    assert found.index("reply") <= 3
 
 
 def test_filters_and_the_trash_narrow_a_search(names):
