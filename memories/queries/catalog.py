@@ -35,7 +35,7 @@ def catalog_revision() -> str:
 
     The last change's id alone would not do: after a restore, ids are used again.
     """
-    return digest_of(*map(str, _newest_changes.first() or ()))[:10]
+    return digest_of(*(str(part) for last in _newest_changes[:1] for part in last))[:10]
 
 
 class Listing:

@@ -1,5 +1,6 @@
 """The filters that narrow a list or a search."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
@@ -22,8 +23,11 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
     injectionPolicy = filters.ChoiceFilter(field_name="policy", choices=Policy.choices)
     since = filters.IsoDateTimeFilter(method="written_since", help_text="An ISO date or time.")
 
-    def __init__(self, *arguments: Any, audience: Audience = OWNER, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, data: Mapping[str, Any], audience: Audience = OWNER, **options: Any) -> None:
+        # Copying the filters and building their form costs a quarter of a list.
+        declared = type(self).base_filters
+        self.base_filters = {name: declared[name] for name in declared if data.get(name)}
+        super().__init__(data, **options)
         self.audience = audience
 
     def in_pool(self, entries: EntryQuerySet, _field: str, id_or_name: str) -> EntryQuerySet:
@@ -49,7 +53,7 @@ class Scope:
         else:
             entries = audience.searched() if searching else audience.listed()
         asked = vars(self) | {"injectionPolicy": self.policy, "since": str(self.since or "")}
-        narrowing = EntryFilter(asked, entries, audience=audience)
+        narrowing = EntryFilter(asked, audience, queryset=entries)
         for name, (problem, *_others) in narrowing.errors.items():
             raise Invalid("%(name)s: %(problem)s", name=name, problem=problem[:300])
         narrowed: EntryQuerySet = narrowing.qs

@@ -198,5 +198,20 @@ class PostgreSQL:
         return {"T" + spaceless[at : at + TRIGRAM] for at in range(len(literal) - TRIGRAM + 1)}
 
 
+def is_current() -> bool:
+    """Whether the index has passed every entry and every change. Each search asks."""
+    return bool(
+        _run(
+            """
+            SELECT 1 FROM memories_indexposition AS reached
+            WHERE NOT EXISTS (SELECT 1 FROM memories_entry WHERE id > reached.entry_id)
+            AND NOT EXISTS (
+                SELECT 1 FROM memories_change WHERE topic = 'entry' AND id > reached.change_id
+            )
+            """
+        )
+    )
+
+
 def backend() -> Backend:
     return SQLite() if connection.vendor == "sqlite" else PostgreSQL()

@@ -34,4 +34,4 @@ def fused(
 
 def best_first(scores: Mapping[int, float], entry_ids: Iterable[int]) -> list[int]:
     """Of equals, the entry that was added last comes first."""
-    return sorted(entry_ids, key=lambda pk: (-scores.get(pk, 0), -pk))
+    return sorted(sorted(entry_ids, reverse=True), key=scores.__getitem__, reverse=True)

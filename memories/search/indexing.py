@@ -15,7 +15,7 @@ from memories.errors import Refusal
 from memories.models import Change, Entry, IndexPosition
 from memories.models.entries import EntryQuerySet
 from memories.search import terms
-from memories.search.backends import Document, backend
+from memories.search.backends import Document, backend, is_current
 from memories.transactions import writing, writing_if_free
 
 # A batch is stored in one transaction, which other writers wait for.
@@ -64,6 +64,8 @@ def position() -> Position:
 
 def pending() -> list[int]:
     """Entries that the index lacks, or holds as they once were."""
+    if is_current():
+        return []
     at = position()
     changed = Q(ref__in=_changes_after(at).values("subject"))
     return list(_outdated(Entry.objects.filter(Q(id__gt=at.entry_id) | changed)))
@@ -85,7 +87,7 @@ def catch_up(
 ) -> None:
     """Index all that is pending. `progress` is told (entries done, total)."""
     done, total = 0, len(pending()) if progress else 0
-    while batch := _next_batch(start := position()):
+    while not is_current() and (batch := _next_batch(start := position())):
         documents = [
             Document(source.id, source.terms(), source.literal())
             for source in sources(Entry.objects.filter(id__in=batch.entry_ids).order_by("id"))

@@ -56,7 +56,8 @@ class Lookup:
         if self.knows_all or not (unsifted or pool_ids):
             return
         self._sifted |= unsifted
-        self._read(self.entries.filter(Q(id__in=backend().listed(unsifted)) | Q(pool__in=pool_ids)))
+        wanted = Q(id__in=backend().listed(unsifted))
+        self._read(self.entries.filter(wanted | Q(pool__in=pool_ids) if pool_ids else wanted))
 
     def admit_all_if_few(self) -> None:
         if self.total <= _FEW_ENTRIES:
@@ -92,7 +93,7 @@ class Lookup:
 
     def _read(self, entries: EntryQuerySet) -> None:
         rows = entries.values_list("id", *Member._fields)
-        self.members |= {row[0]: Member._make(row[1:]) for row in rows}
+        self.members |= {pk: Member(key, chars, pool_id) for pk, key, chars, pool_id in rows}
 
     def _read_pending(self) -> dict[int, _Pending]:
         pending, chars = {}, 0

@@ -50,7 +50,7 @@ class Ranking:
         self.tiers, worded = self._whole_matches()
         self.order = sorted(self.tiers, key=self._place)
         room = _PAGE - sum(tier != Tier.TYPED_IN_WORDS for tier in self.tiers.values())
-        if room > 0 or loosely:
+        if loosely or (room > 0 and (self._takes_parts() or query.similarities)):
             worded = self._partial_matches(room, worded, loosely)
         self.order += [pk for pk in worded if pk not in self.tiers]
 
@@ -107,6 +107,10 @@ class Ranking:
             return Tier.TYPED_IN_NAME if typed in name else Tier.TYPED
         return Tier.TYPED_IN_FORMS if in_forms else Tier.TYPED_IN_WORDS
 
+    def _takes_parts(self) -> bool:
+        """Part of a word, an identifier or a path is another one. Chinese may be several words."""
+        return not self._query.is_one_keyword or (self._query.has_characters and not self.tiers)
+
     def _partial_matches(self, room: int, worded: list[int], loosely: int) -> list[int]:
         query = self._query
         self._lookup.admit_all_if_few()
@@ -118,13 +122,12 @@ class Ranking:
             by_meaning = best_first(self.cosines, self.cosines)
             return best_first(self.scores, {*by_words[:loosely], *by_meaning[:loosely]})
         found = set(words.scores) if query.is_sentence else words.with_words
-        if query.is_one_keyword and (self.tiers or not query.has_characters):
-            # Part of a word, an identifier or a path is another one.
-            found = set()
+        found = found if self._takes_parts() else set()
         ordered = best_first(self.scores, (found | meant) - self.tiers.keys())
         least = _RIVAL * max(words.scores.values(), default=0)
         rivals = [] if self.tiers else [pk for pk in found if words.scores[pk] >= least]
-        return best_first(self.scores, {*ordered[: max(room, 0)], *rivals, *worded})
+        chosen = {*ordered[: max(room, 0)], *rivals, *worded}
+        return best_first(dict.fromkeys(worded, 0) | self.scores, chosen)
 
     def _weigh_meaning(self, contenders: list[int]) -> set[int]:
         """Fill `cosines`, and return the entries that match by meaning alone."""

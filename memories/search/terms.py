@@ -68,6 +68,7 @@ def literal_form(text: str) -> str:
     return " ".join(fold(text).split())
 
 
+@lru_cache(maxsize=2**15)
 def stem(word: str) -> str:
     if not (word.isascii() and word.isalpha()):
         return word
