@@ -5,7 +5,7 @@ the longest text.
 """
 
 from memories.markdown.code import Fence, fences
-from memories.markdown.prose import Prose
+from memories.markdown.prose import CITATION_MARK, Prose
 from memories.markdown.structure import (
     Passage,
     Section,
@@ -19,6 +19,7 @@ from memories.markdown.structure import (
 )
 
 __all__ = [
+    "CITATION_MARK",
     "Fence",
     "Passage",
     "Prose",

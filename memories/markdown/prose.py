@@ -6,6 +6,9 @@ from collections.abc import Iterator
 
 from memories.markdown.code import fences
 
+# How a searched answer points to one of its sources.
+CITATION_MARK = re.compile(r"\[(?P<kind>citation|reference):(?P<index>\d{1,4})\]")
+
 _BLOCK_START = re.compile(r"\n[ \t>\r]*+(?:\n|[-+*] |\d{1,9}[.)] |#{1,6} )")
 _BACKTICKS = re.compile("`+")
 _ESCAPE_OR_BACKTICKS = re.compile(r"\\[\\`]|`+")
