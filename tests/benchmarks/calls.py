@@ -6,12 +6,18 @@ import uuid
 from itertools import product
 from statistics import mean, median
 
+from huggingface_hub.constants import HF_HOME
+
 from tests.benchmarks.bench import Size
+from tests.support.waiting import eventually
 
 SAMPLES, WARM_UP = 100, 10
 COUNT = SAMPLES + WARM_UP
-READS = ["List", "Search a keyword", "Search a question", "Read a page"]
+READS = ["List", "Search a keyword", "Read a page"]
+QUESTION = "Search a question"
 WRITES = ["Write a fact", "Save 20 KB"]
+# For `serve`: the default model, from this user's own cache.
+WITH_MODEL = {"ECOLINK_SEARCH_MODEL": "", "HF_HOME": HF_HOME}
 
 
 class Workload:
@@ -48,7 +54,7 @@ def time_calls(client, workload):
     replies = {
         "List": [client.get("/entries", offset=offset) for offset in range(COUNT)],
         "Search a keyword": [client.get("/entries", query=one) for one in workload.keywords],
-        "Search a question": [client.get("/entries", query=one) for one in workload.questions],
+        QUESTION: [client.get("/entries", query=one) for one in workload.questions],
         "Read a page": [client.get(f"/entries/{ref}/content", offset=at) for ref, at in places],
         "Write a fact": [
             client.post("/entries", key=f"new_{n}", content=fact)
@@ -59,6 +65,14 @@ def time_calls(client, workload):
     searches = (name for name in replies if name.startswith("Search"))
     matches = {name: mean(one.json()["total"] for one in replies[name]) for name in searches}
     return {name: median_ms(timed) for name, timed in replies.items()}, matches
+
+
+def await_embedding(client):
+    def state():
+        return client.get("/status").json()["semantic"]["state"]
+
+    eventually(lambda: state() not in {"loading", "indexing"}, seconds=3600)
+    assert state() != "failed", "Run `serve` once first, so that the search model is downloaded."
 
 
 def save(client, text):

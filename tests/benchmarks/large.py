@@ -4,7 +4,7 @@ import subprocess
 import time
 from statistics import median
 
-import httpx
+import httpx2
 
 from tests.benchmarks.bench import LARGE
 from tests.benchmarks.calls import Workload, median_ms, save
@@ -13,6 +13,7 @@ from tests.benchmarks.tables import against, ms, print_table
 
 ADMIN_LIST = "/admin/memories/entry/"
 LARGEST_BYTES = 1_500_000
+DEGENERATE = {"one letter": "a" * LARGEST_BYTES, "combining marks": "e" + "\u0301\u0323" * 370_000}
 
 
 def timed(work, *arguments, **options):
@@ -47,13 +48,17 @@ def api_rows(client, workload):
         saves.append(saved.ms)
         searches.append(found.ms)
     yield row("Save 1.5 MB", median(saves), 100)
-    yield row("The next search, which indexes and finds it", median(searches))
+    yield row("The next search, which reads it unindexed", median(searches))
     scans = [client.get("/entries", query=f"edle{n}x").ms for n in range(5)]
-    yield row("Search for the middle of a word, by a scan", median(scans))
+    yield row("Search for the middle of a word", median(scans))
+    for label, text in DEGENERATE.items():
+        save(client, text)
+        slowest = max(client.get("/entries", query=one).ms for one in (text[:1], text[:9], "tea"))
+        yield row(f"The slowest search after saving 1.5 MB of {label}", slowest, 1000)
 
 
 def admin_rows(service, workload):
-    with httpx.Client(base_url=service.url, trust_env=False, timeout=120) as browser:
+    with httpx2.Client(base_url=service.url, trust_env=False, timeout=120) as browser:
         browser.get(service.sign_in_link)
 
         def load(**query):
@@ -67,7 +72,7 @@ def memory_row(service):
     command = ["ps", "-o", "rss=", "-p", str(service.process.pid)]
     megabytes = int(subprocess.run(command, capture_output=True, check=True).stdout) / 1024
     shown = against(f"{megabytes:.0f} MB", met=megabytes < 150)
-    return ["The service's memory after all of these", shown, "150 MB"]
+    return ["The service's memory after all of these, without the model", shown, "150 MB"]
 
 
 def rows(bench, ecolink):

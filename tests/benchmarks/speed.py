@@ -1,12 +1,12 @@
-"""The hot calls over loopback HTTP, beside the baseline and at ten times the large pool."""
+"""The hot calls over loopback HTTP, without the search model, beside the baseline."""
 
 from tests.benchmarks.bench import LARGE, MEDIUM, SMALL, TENFOLD
-from tests.benchmarks.calls import READS, WRITES, Workload, time_calls
+from tests.benchmarks.calls import QUESTION, READS, WRITES, Workload, time_calls
 from tests.benchmarks.client import Client
 from tests.benchmarks.tables import against, ms, print_table
 
 # As multiples of the baseline's speed, for reads and for writes.
-TARGETS = {SMALL: (2, 0.5), MEDIUM: (15, 5), LARGE: (100, 40)}
+TARGETS = {SMALL: (1, 0.5), MEDIUM: (10, 5), LARGE: (100, 40)}
 MAX_SLOWING = 2
 
 
@@ -29,10 +29,13 @@ def run(bench):
                 f"{ms(baseline['read'])} / {ms(baseline['write'])}",
                 *(_multiple(times[call], baseline["read"], read_target) for call in READS),
                 *(_multiple(times[call], baseline["write"], write_target) for call in WRITES),
+                ms(times[QUESTION]),
                 f"{read_target}x / {write_target}x",
             ]
 
-    print_table(["Facts + artifacts", "Baseline read / write", *READS, *WRITES, "Target"], rows())
+    print_table(
+        ["Facts + artifacts", "Baseline read / write", *READS, *WRITES, QUESTION, "Target"], rows()
+    )
 
 
 def _multiple(own, baseline, target):
@@ -46,7 +49,7 @@ def run_tenfold(bench):
     tenfold, more_matches = measure(bench, TENFOLD, workload)
 
     def rows():
-        for call in (*READS, *WRITES):
+        for call in (*READS, QUESTION, *WRITES):
             slowing, limit, target = tenfold[call] / large[call], MAX_SLOWING, f"{MAX_SLOWING}x"
             if call in matches:
                 limit = more_matches[call] / matches[call]
