@@ -43,10 +43,11 @@ def _candidates(handle: str, pool: str, audience: Audience) -> Iterator[EntryQue
         # A name that its own project uses is not made ambiguous by another project's.
         yield audience.listed().filter(key=handle)
     yield entries.filter(key=handle)
-    pool_name, _slash, key = handle.partition("/")
-    if pool_name and key:
-        with suppress(UnknownPool):
-            yield entries.filter(key=key, pool__in=audience.pool_ids(pool_name))
+    # Either name may hold a slash of its own.
+    for pool_name, _slash, key in dict.fromkeys([handle.partition("/"), handle.rpartition("/")]):
+        if pool_name and key:
+            with suppress(UnknownPool):
+                yield entries.filter(key=key, pool__in=audience.pool_ids(pool_name))
 
 
 def entry_named(pool_id: str, kind: str, key: str) -> Entry | None:

@@ -17,6 +17,7 @@ from memories.search.backends import backend
 from memories.search.locating import Match
 from memories.search.query import Query, parse
 from memories.search.ranking import Ranking
+from memories.search.scoring import Overlap
 from memories.text import PREVIEW_CHARS
 
 # Ordering by a list costs its length for each row.
@@ -39,7 +40,10 @@ class Hit:
     score: float
     # The sum of the shared terms' inverse document frequencies.
     words: float
-    # The share of the query's words that the entry holds, from 0 to 1.
+    # The same, where a word that one entry holds counts about 1 in a pool of any size.
+    rarity: float
+    # How many of the query's words the entry holds, and their share of its worth, from 0 to 1.
+    shared: int
     cover: float
     # The cosine of the nearest passage, if the search model knows the entry.
     meaning: float | None
@@ -89,9 +93,8 @@ class Hits:
             entry.content,  # type: ignore[attr-defined]
             literal=entry.id in ranking.tiers and ranking.tiers[entry.id].is_literal,
             score=ranking.scores.get(entry.id, 0),
-            words=words.scores.get(entry.id, 0) if words else 0,
-            cover=words.cover(entry.id) if words else 0,
             meaning=ranking.cosines.get(entry.id),
+            **(words.overlap(entry.id) if words else Overlap())._asdict(),
         )
 
 
@@ -101,7 +104,7 @@ def search(
     """Search `entries`. The audience only decides which pools are found by their names.
 
     A caller that judges hits for itself asks `loosely` for that many of the best by words and as
-    many by meaning, however weak.
+    many by meaning, however weak, with no precedence for the question as typed.
     """
     query = parse(question)
     ranking = Ranking(query, entries, audience.searchable_pools(query.text), loosely)

@@ -47,7 +47,7 @@ class Ranking:
         self.words: WordScores | None = None
         self.cosines: dict[int, float] = {}
         self.scores: dict[int, float] = {}
-        self.tiers, worded = self._whole_matches()
+        self.tiers, worded = ({}, []) if loosely else self._whole_matches()
         self.order = sorted(self.tiers, key=self._place)
         room = _PAGE - sum(tier != Tier.TYPED_IN_WORDS for tier in self.tiers.values())
         if loosely or (room > 0 and (self._takes_parts() or query.similarities)):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import chain
+from typing import NamedTuple
 
 from memories.search.lookup import Lookup
 from memories.search.query import Query
@@ -20,6 +21,13 @@ _FULLER = 0.01
 _CHANCES_PER_DOUBLING = 1.7
 # The share of its worth that a term keeps in the longest text.
 _LEAST_WORTH = 0.15
+
+
+class Overlap(NamedTuple):
+    words: float = 0
+    rarity: float = 0
+    shared: int = 0
+    cover: float = 0
 
 
 class WordScores:
@@ -47,10 +55,15 @@ class WordScores:
         whole = max([sum(self._worth.values()), *self.scores.values()])
         return {entry_id: score / whole for entry_id, score in self.scores.items()}
 
-    def cover(self, entry_id: int) -> float:
-        """The share of the query's words that an entry holds, each weighed by its rarity."""
-        held = sum(worth for word, worth in self._worth.items() if entry_id in self._holders[word])
-        return held and held / sum(self._worth.values())
+    def overlap(self, entry_id: int) -> Overlap:
+        held = [worth for word, worth in self._worth.items() if entry_id in self._holders[word]]
+        words = self.scores.get(entry_id, 0)
+        return Overlap(
+            words=words,
+            rarity=words and words / math.log((max(1, self._lookup.total) + 1) / 1.5),
+            shared=len(held),
+            cover=sum(held) / sum(self._worth.values()) if held else 0,
+        )
 
     def _find(self, query: Query, clues: Mapping[str, float]) -> dict[str, set[int]]:
         lookup = self._lookup
