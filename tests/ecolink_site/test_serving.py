@@ -268,3 +268,9 @@ def test_a_device_reads_while_another_program_holds_the_write_lock(ecolink):
 
     service.api.get("/entries", headers=as_laptop)
     assert "never used" not in ecolink.run("token", "list").stdout
+
+
+def test_a_reply_states_its_length(service):
+    reply = service.api.get("/status")
+
+    assert int(reply.headers["content-length"]) == len(reply.content)
