@@ -1,9 +1,12 @@
-"""What counts as a storable name or body."""
+"""What counts as a storable name or body, and how a body survives an editor."""
 
+import base64
 import hashlib
 import re
+from collections import Counter
 
 from django.utils.translation import gettext as _
+from rapidfuzz.distance import Levenshtein
 
 from memories.errors import Invalid, TooLarge
 
@@ -14,6 +17,10 @@ PREVIEW_CHARS = 80
 # PostgreSQL cannot hold NUL, and UTF-8 cannot hold half of a surrogate pair.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_NUMBERING = re.compile(r"(?:_\d+| \(\d+\))+\Z")
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+# Aligning two texts costs their length times the edits between them.
+_MAX_EDITED_LINES = 2000
 
 
 def check_storable(text: str) -> str:
@@ -58,8 +65,25 @@ def storable_name(name: str) -> str:
 
 def numbered_name(name: str, number: int) -> str:
     """For a name that is in use."""
-    suffix = f" ({number})"
+    return _with_suffix(name, f" ({number})")
+
+
+def numbered_key(key: str, number: int) -> str:
+    """The same for a key that a model will read and write."""
+    return _with_suffix(key, f"_{number}")
+
+
+def _with_suffix(name: str, suffix: str) -> str:
     return name[: MAX_NAME_CHARS - len(suffix)] + suffix
+
+
+def unnumbered(name: str) -> str:
+    return _NUMBERING.sub("", name)
+
+
+def short_code(data: bytes, length: int) -> str:
+    # Models read and repeat these codes, so every character costs tokens.
+    return base64.b32encode(data).decode().lower()[:length]
 
 
 def digest_of(*parts: str) -> str:
@@ -74,3 +98,43 @@ def decode_file(data: bytes) -> str:
             _("The file is not UTF-8 text (see byte %(position)d). Save it as UTF-8."),
             position=error.start,
         ) from error
+
+
+def unified_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def with_line_ends_of(original: str, typed: str) -> str:
+    """Undo what a <textarea> does to line ends.
+
+    Lines that `original` has keep their ends, and new ones take its usual end.
+    """
+    typed = unified_line_ends(typed)
+    if typed == unified_line_ends(original):
+        return original
+    pieces = _LINE_END.split(original)
+    old_lines, old_ends = pieces[:-1:2], pieces[1::2]
+    styles = Counter(old_ends)
+    usual = styles.most_common(1)[0][0] if styles else "\n"
+    if len(styles) <= 1:
+        return typed.replace("\n", usual)
+
+    *lines, last = typed.split("\n")
+    ends = [usual if old is None else old_ends[old] for old in _places_in(old_lines, lines)]
+    for index in range(1, len(ends)):
+        # CR, an empty line and LF would read as one CRLF.
+        if (ends[index - 1], lines[index], ends[index]) == ("\r", "", "\n"):
+            ends[index] = "\r\n"
+    return "".join(line + end for line, end in zip(lines, ends, strict=True)) + last
+
+
+def _places_in(old: list[str], new: list[str]) -> list[int | None]:
+    """For each new line, the index of the old line that it is or replaces."""
+    if Levenshtein.distance(old, new, score_cutoff=_MAX_EDITED_LINES) > _MAX_EDITED_LINES:
+        by_text = {line: index for index, line in enumerate(old)}
+        return [by_text.get(line) for line in new]
+    places: list[int | None] = [None] * len(new)
+    for edit in Levenshtein.opcodes(old, new, score_hint=_MAX_EDITED_LINES):
+        if edit.tag in ("equal", "replace"):
+            places[edit.dest_start : edit.dest_end] = range(edit.src_start, edit.src_end)
+    return places

@@ -11,7 +11,7 @@ from memories.api.fields import Count, Text
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, row_of
 from memories.queries.suggestions import SuggestionRow, suggestion_row, suggestions_waiting
-from memories.services.suggestions import suggestion_accept, suggestion_reject
+from memories.services.suggestions import suggestion_accept, suggestion_keep_both, suggestion_reject
 
 
 class InboxQuery(serializers.Serializer[Any]):
@@ -45,6 +45,13 @@ class AcceptView(ApiView):
         """Accept a suggestion."""
         seen = body_of(request, Acceptance)["version"]
         return Response(row_of(suggestion_accept(id, seen_version=seen)))
+
+
+class KeepBothView(ApiView):
+    @extend_schema(request=None, responses=schema_of(Row))
+    def post(self, request: Request, id: UUID) -> Response:  # noqa: A002
+        """Store a suggestion beside the fact that it would replace."""
+        return Response(row_of(suggestion_keep_both(id)))
 
 
 class RejectView(ApiView):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -11,6 +13,19 @@ class Policy(models.TextChoices):
     MANUAL = "manual", _("Manual")
     PROJECT = "project", _("This project")
     UNIVERSAL = "universal", _("Universal")
+
+
+class Reach(models.TextChoices):
+    """Who gets an entry: its privacy and its class, as the one choice that the user makes."""
+
+    PRIVATE = "private", _("Private")
+    MANUAL = "manual", _("Manual")
+    PROJECT = "project", _("This project")
+    UNIVERSAL = "universal", _("Universal")
+
+    def as_change(self) -> dict[str, Any]:
+        private = self == Reach.PRIVATE
+        return {"private": private, "policy": Policy.MANUAL if private else Policy(self.value)}
 
 
 class Importance(models.TextChoices):

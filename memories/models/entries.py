@@ -1,4 +1,3 @@
-import base64
 import hashlib
 import secrets
 from datetime import UTC, datetime
@@ -10,22 +9,18 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from memories.models.choices import Importance, Kind, Policy, Source
+from memories.markdown import summary
+from memories.models.choices import Importance, Kind, Policy, Reach, Source
 from memories.models.pools import Pool
-from memories.text import MAX_NAME_CHARS, PREVIEW_CHARS, digest_of
+from memories.text import MAX_NAME_CHARS, PREVIEW_CHARS, digest_of, short_code
 
 # Stands for "no date", so that undated entries sort last in a plain index on any database.
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 LIVE = Q(trashed_at__isnull=True)
 
 
-def _short_code(data: bytes, length: int) -> str:
-    # Models read and repeat these codes, so every character costs tokens.
-    return base64.b32encode(data).decode().lower()[:length]
-
-
 def new_version_code() -> str:
-    return _short_code(secrets.token_bytes(5), 6)
+    return short_code(secrets.token_bytes(5), 6)
 
 
 class EntryQuerySet(models.QuerySet["Entry"]):
@@ -45,6 +40,12 @@ class EntryQuerySet(models.QuerySet["Entry"]):
     def public(self) -> "EntryQuerySet":
         """Entries that may reach a model without the user's click."""
         return self.filter(private=False, pool__private=False)
+
+    def open_to_judging(self) -> "EntryQuerySet":
+        """Facts that their topic may make private: not the user's choice or a workspace's note."""
+        from_dsh = Version.objects.filter(entry=models.OuterRef("pk"), number=1, source=Source.DSH)
+        undecided = self.facts().filter(private=False, privacy_chosen=False, policy=Policy.MANUAL)
+        return undecided.exclude(models.Exists(from_dsh), pool__kind=Pool.Kind.PROJECT)
 
     def keyed_like(self, key: str) -> "EntryQuerySet":
         """Match a key in any case, since memory tags lower-case theirs."""
@@ -123,23 +124,34 @@ class Entry(models.Model):
                 fields=["policy", "timestamp", "id"], condition=LIVE, name="entry_by_policy"
             ),
             models.Index(fields=["trashed_at"], condition=~LIVE, name="entry_in_trash"),
-            models.Index(Lower("key"), name="entry_by_lower_key"),
+            models.Index(Lower("key"), "pool", name="entry_by_lower_key"),
+            models.Index(fields=["digest", "pool"], name="entry_by_text"),
+            models.Index(fields=["digest"], condition=~LIVE, name="entry_trashed_by_text"),
         )
 
     def __str__(self) -> str:
         return self.key or self.preview
 
+    @property
+    def reach(self) -> Reach:
+        return Reach.PRIVATE if self.private else Reach(self.policy)
+
+    @property
+    def is_protected(self) -> bool:
+        """The user has singled it out, so nobody else changes it."""
+        return self.pinned or self.policy != Policy.MANUAL
+
     @staticmethod
     def ref_of(uuid: UUID) -> str:
         """Derived from the id, so that a ref survives an export and an import."""
-        return _short_code(hashlib.sha256(uuid.bytes).digest(), 10)
+        return short_code(hashlib.sha256(uuid.bytes).digest(), 10)
 
     def set_current(self, version: "Version") -> None:
         """Make `version` the text that this row describes."""
         self.number = version.number
         self.digest = version.digest
         self.chars = version.chars
-        self.preview = version.content[:PREVIEW_CHARS]
+        self.preview = summary(version.content)
         self.timestamp = version.timestamp
 
     def current_version(self) -> "Version":

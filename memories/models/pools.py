@@ -1,10 +1,13 @@
+import hashlib
+
 from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from memories.text import MAX_NAME_CHARS
+from memories.text import MAX_NAME_CHARS, short_code
 
 SHARED = "shared"
+POOL_CODE = r"(?:chat|project)-[a-z2-7]{5}"
 
 
 class Pool(models.Model):
@@ -30,6 +33,19 @@ class Pool(models.Model):
 
     def __str__(self) -> str:
         return self.label(self.id, self.name)
+
+    @property
+    def code(self) -> str:
+        """A short name that says nothing about the pool."""
+        return f"{self.kind}-{short_code(hashlib.sha256(self.id.encode()).digest(), 5)}"
+
+    @property
+    def public_name(self) -> str:
+        """What a model is told. A chat's title or a private pool's name may itself be a secret."""
+        if self.id == SHARED:
+            return SHARED
+        is_open = self.kind == Pool.Kind.PROJECT and not self.private
+        return self.name if is_open and self.name else self.code
 
     @staticmethod
     def label(pool_id: str, name: str) -> str:

@@ -19,7 +19,9 @@ class SuggestionRow(TypedDict):
     content: str
     pool: str
     poolId: str
+    private: bool
     source: str
+    saidIn: str | None
     timestamp: str | None
     replaces: ReplacedFact | None
     overtaken: bool
@@ -27,7 +29,7 @@ class SuggestionRow(TypedDict):
 
 def suggestions_waiting() -> QuerySet[Suggestion]:
     waiting = Suggestion.objects.filter(status=Suggestion.Status.WAITING)
-    return waiting.select_related("pool", "target__pool").order_by("-timestamp", "-id")
+    return waiting.select_related("pool", "said_in", "target__pool").order_by("-timestamp", "-id")
 
 
 def fact_replaced_by(suggestion: Suggestion) -> Entry | None:
@@ -45,7 +47,9 @@ def suggestion_row(suggestion: Suggestion) -> SuggestionRow:
         "content": suggestion.content,
         "pool": str(suggestion.pool),
         "poolId": suggestion.pool_id,
+        "private": suggestion.private,
         "source": suggestion.source,
+        "saidIn": str(suggestion.said_in) if suggestion.said_in else None,
         "timestamp": iso_time(suggestion.timestamp),
         "replaces": {**row_of(fact), "content": fact.current_version().content} if fact else None,
         "overtaken": fact is not None and fact.version != suggestion.target_version,

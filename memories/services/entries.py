@@ -1,13 +1,16 @@
-"""Creating entries, and changing one entry's name, text or classification."""
+"""Creating entries, and changing one entry's name, text, pool or reach."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from memories import changes
-from memories.errors import Invalid, NameInUse, StaleVersion
+from memories.errors import Invalid, NameInUse, Refusal, StaleVersion
+from memories.harvest import privacy
 from memories.models import (
     SHARED,
     Change,
@@ -16,23 +19,54 @@ from memories.models import (
     Importance,
     Kind,
     Policy,
+    Pool,
+    Source,
     Tombstone,
     Version,
 )
 from memories.models.entries import new_version_code
-from memories.queries.lookup import entry_find, entry_named, nameless_fact, version_find
-from memories.queries.pools import pool_with_id
+from memories.queries.lookup import entry_find, entry_named, version_find
 from memories.services.pools import pool_ensure
-from memories.text import check_content, clean_name, digest_of, required_name
+from memories.text import (
+    check_content,
+    clean_name,
+    digest_of,
+    numbered_key,
+    required_name,
+    with_line_ends_of,
+)
 from memories.transactions import recording, writing
+
+Sources = Sequence[Mapping[str, Any]]
+
+
+class Protected(Refusal):
+    code = "protected"
+    status = 403
+    template = _("That memory is pinned or opens conversations. Change it in Ecolink itself.")
+
+
+class NoProject(Invalid):
+    code = "no_project"
+    template = _("Only a project's memories can be “This project”. Move them to a project first.")
 
 
 class Provenance(NamedTuple):
-    """Where a text comes from. `said_at` is the time of its message, if that is not now."""
+    """Where a change comes from."""
 
     source: str
+    # The conversation or file.
     origin: str = ""
+    # The time of its message, if that is not now.
     said_at: datetime | None = None
+    # The date of an old text that is written again.
+    dated: datetime | None = None
+    # A model, or the extension's token: it overrules none of the user's choices.
+    restricted: bool = False
+
+    @property
+    def is_users_own(self) -> bool:
+        return not self.restricted and self.source not in (Source.IMPORT, Source.MERGE)
 
     def time(self) -> datetime:
         return self.said_at or timezone.now()
@@ -41,7 +75,7 @@ class Provenance(NamedTuple):
         return Version.of(
             check_content(content),
             number=number,
-            timestamp=self.time(),
+            timestamp=self.dated or self.time(),
             source=self.source,
             origin=self.origin,
         )
@@ -54,24 +88,64 @@ def entry_at_version(handle: str, version: str) -> Entry:
     return entry
 
 
+def entry_saying(pool_id: str, kind: str, key: str | None, content: str) -> Entry | None:
+    """The live entry of the pool with exactly this name, or none, and this text."""
+    twins = Entry.objects.filter(digest=digest_of(check_content(content)), pool=pool_id)
+    # Sifted here: as SQL conditions these lure SQLite away from the narrow index.
+    return next(
+        (twin for twin in twins if (twin.kind, twin.key, twin.trashed_at) == (kind, key, None)),
+        None,
+    )
+
+
 def require_free_name(pool_id: str, kind: str, key: str | None) -> None:
     if key and (holder := entry_named(pool_id, kind, key)):
         raise NameInUse(key=key, ref=holder.ref, version=holder.version)
 
 
-def entry_add(entry: Entry, content: str, by: Provenance) -> Entry:
+def free_key(pool_id: str, key: str) -> str:
+    """`key`, or if a fact of the pool has it in any case, `key_2` and so on."""
+
+    def is_free(wanted: str) -> bool:
+        holders = Entry.objects.keyed_like(wanted).filter(pool=pool_id)
+        return all(one.trashed_at or one.kind != Kind.FACT for one in holders)
+
+    if is_free(key):
+        return key
+    # Starting past those in use spares a query for each of them.
+    numbered = Entry.objects.live().filter(key__range=(f"{key}_2", f"{key}_9999999"))
+    first = numbered.filter(pool=pool_id).count() + 2
+    return next(filter(is_free, (numbered_key(key, number) for number in count(first))))
+
+
+def entry_add(
+    entry: Entry,
+    content: str,
+    by: Provenance,
+    *,
+    private: bool | None = None,
+    sources: Sources = (),
+) -> Entry:
     """Store a new entry. The caller is writing, and has checked that its name is free."""
     first = by.version(content, number=1)
     entry.ref = Entry.ref_of(entry.uuid)
     entry.set_current(first)
-    entry.changed_at = first.timestamp
+    entry.changed_at = by.time()
+    _choose_privacy(entry, private, by)
+    privacy.judge(entry, content, by.source)
     entry.save(force_insert=True)
-    # Every reply names the pool, and this is quicker than leaving it to the ORM.
-    entry.pool = pool_with_id(entry.pool_id) or entry.pool
-    first.entry = entry
+    first.entry, first.sources = entry, list(sources)
     first.save(force_insert=True)
     changes.record(Change.Topic.ENTRY, Change.Action.ADDED, entry.ref)
     return entry
+
+
+def fact_add_beside(blank: Entry, content: str, by: Provenance) -> Entry:
+    """Store a fact and replace none: it takes a numbered key if its own is in use."""
+    if twin := entry_saying(blank.pool_id, Kind.FACT, blank.key, content):
+        return twin
+    blank.key = blank.key and free_key(blank.pool_id, blank.key)
+    return entry_add(blank, content, by)
 
 
 def entry_revise(
@@ -81,50 +155,99 @@ def entry_revise(
     content: str | None = None,
     key: str | None = None,
     policy: str | None = None,
+    private: bool | None = None,
+    pool_id: str | None = None,
+    sources: Sources | None = None,
 ) -> Entry:
     """Change an entry that the caller has just read while writing.
 
     None leaves a part as it is, and an empty key removes a fact's name.
     """
-    renamed = key is not None and _rename(entry, key)
-    rewritten = content is not None and _rewrite(entry, content, by)
-    reclassified = policy is not None and _reclassify(entry, policy, by)
-    if renamed or rewritten or reclassified:
+    before, was_protected = _Standing.of(entry), entry.is_protected
+    _place(entry, key, pool_id, by)
+    if content is not None:
+        _rewrite(entry, content, sources, by)
+    if policy is not None:
+        _reclassify(entry, policy, by)
+    if private is None and policy not in (None, Policy.MANUAL):
+        private = False
+    chosen = _choose_privacy(entry, private, by)
+    if (entry.digest, entry.key) != (before.digest, before.key):
+        privacy.judge_again(entry, by.source)
+
+    after = _Standing.of(entry)
+    if after == before:
+        if chosen:
+            entry.save(update_fields=["privacy_chosen"])
+        return entry
+    overwritten = entry.kind == Kind.FACT and after._replace(private=before.private) != before
+    if by.restricted and (after.policy != before.policy or (was_protected and overwritten)):
+        raise Protected
+    if after._replace(pool_id=before.pool_id) != before:
         entry.version = new_version_code()
-        entry.changed_at = by.time()
-        entry.save(force_update=True)
-        changes.record(Change.Topic.ENTRY, Change.Action.CHANGED, entry.ref)
+    # A clock that was set back must not make a change older than the one before it.
+    entry.changed_at = by.said_at or max(entry.changed_at, timezone.now())
+    entry.save(force_update=True)
+    changes.record(Change.Topic.ENTRY, Change.Action.CHANGED, entry.ref)
     return entry
 
 
-def _rename(entry: Entry, name: str) -> bool:
-    key = required_name(name) if entry.kind == Kind.ARTIFACT else clean_name(name)
-    if key == entry.key:
-        return False
-    require_free_name(entry.pool_id, entry.kind, key)
-    if entry.key and entry.kind == Kind.FACT:
-        Tombstone.objects.create(digest=Tombstone.key(entry.key), pool_id=entry.pool_id)
+class _Standing(NamedTuple):
+    key: str | None
+    digest: str
+    policy: str
+    private: bool
+    pool_id: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> "_Standing":
+        return cls(entry.key, entry.digest, entry.policy, entry.private, entry.pool_id)
+
+
+def _place(entry: Entry, name: str | None, pool_id: str | None, by: Provenance) -> None:
+    key = entry.key
+    if name is not None:
+        key = required_name(name) if entry.kind == Kind.ARTIFACT else clean_name(name)
+    pool_id = entry.pool_id if pool_id is None else pool_ensure(pool_id)
+    if (key, pool_id) == (entry.key, entry.pool_id):
+        return
+    require_free_name(pool_id, entry.kind, key)
+    Tombstone.objects.bulk_create(Tombstone.left_by(entry))
     entry.key = key
-    return True
+    if pool_id != entry.pool_id:
+        entry.private |= entry.pool.private and not entry.privacy_chosen
+        entry.pool = Pool.objects.get(id=pool_id)
+        if entry.policy == Policy.PROJECT and entry.pool.kind != Pool.Kind.PROJECT:
+            _reclassify(entry, Policy.MANUAL, by)
 
 
-def _rewrite(entry: Entry, content: str, by: Provenance) -> bool:
+def _rewrite(entry: Entry, content: str, sources: Sources | None, by: Provenance) -> None:
     version = by.version(content, number=entry.number + 1)
     if version.digest == entry.digest:
-        return False
-    version.entry = entry
+        return
+    if sources is None and entry.kind == Kind.ARTIFACT:
+        # An edited answer still has its citations.
+        sources = entry.versions.values_list("sources", flat=True).get(number=entry.number)
+    version.entry, version.sources = entry, list(sources or ())
     version.save(force_insert=True)
     entry.set_current(version)
-    return True
+    entry.privacy_chosen &= by.is_users_own
 
 
-def _reclassify(entry: Entry, policy: str, by: Provenance) -> bool:
+def _reclassify(entry: Entry, policy: str, by: Provenance) -> None:
     if policy not in Policy.values:
-        raise Invalid(_("The classification is either “manual” or “universal”."))
-    if policy == entry.policy:
+        raise Invalid(_("The classification is “manual”, “project” or “universal”."))
+    if policy == Policy.PROJECT and entry.pool.kind != Pool.Kind.PROJECT:
+        raise NoProject
+    if policy != entry.policy:
+        ClassificationChange.objects.create(entry=entry, policy=policy, source=by.source)
+        entry.policy = policy
+
+
+def _choose_privacy(entry: Entry, private: bool | None, by: Provenance) -> bool:
+    if private is None or (by.restricted and not private):
         return False
-    ClassificationChange.objects.create(entry=entry, policy=policy, source=by.source)
-    entry.policy = policy
+    entry.private, entry.privacy_chosen = private, True
     return True
 
 
@@ -137,17 +260,28 @@ def entry_update(
     content: str | None = None,
     key: str | None = None,
     policy: str | None = None,
+    private: bool | None = None,
+    pool_id: str | None = None,
+    keep_line_ends: bool = False,
 ) -> Entry:
-    """Change an entry on behalf of someone who has seen it at `version`."""
+    """Change an entry on behalf of someone who has seen it at `version`.
+
+    `keep_line_ends` is for a text that has been through a <textarea>.
+    """
     entry = entry_at_version(handle, version)
-    return entry_revise(entry, by, content=content, key=key, policy=policy)
+    if keep_line_ends and content is not None:
+        content = with_line_ends_of(entry.current_version().content, content)
+    return entry_revise(
+        entry, by, content=content, key=key, policy=policy, private=private, pool_id=pool_id
+    )
 
 
 @writing()
 def entry_restore_version(handle: str, version: str, number: int, by: Provenance) -> Entry:
     """Bring back an earlier text, as a new version."""
     entry = entry_at_version(handle, version)
-    return entry_revise(entry, by, content=version_find(entry, number).content)
+    earlier = version_find(entry, number)
+    return entry_revise(entry, by, content=earlier.content, sources=earlier.sources)
 
 
 @writing()
@@ -158,6 +292,7 @@ def fact_write(
     key: str | None = None,
     pool_id: str = SHARED,
     importance: str = Importance.CALLED,
+    private: bool | None = None,
 ) -> tuple[Entry, bool]:
     """Store a fact, and tell whether it is a new entry.
 
@@ -168,10 +303,11 @@ def fact_write(
     if key:
         existing = entry_named(pool_id, Kind.FACT, key)
     else:
-        existing = nameless_fact(pool_id, digest_of(check_content(content)))
+        existing = entry_saying(pool_id, Kind.FACT, None, content)
     if existing:
-        return entry_revise(existing, by, content=content), False
-    return entry_add(Entry(pool_id=pool_id, key=key, importance=importance), content, by), True
+        return entry_revise(existing, by, content=content, private=private), False
+    blank = Entry(pool_id=pool_id, key=key, importance=importance)
+    return entry_add(blank, content, by, private=private), True
 
 
 @recording()

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from django.db.models import Value
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,13 +19,22 @@ from memories.models import (
     Kind,
     Policy,
     Pool,
+    Reach,
+    Source,
     Suggestion,
     Tombstone,
 )
 from memories.models.entries import EntryQuerySet, new_version_code
 from memories.services.bulk import entry_batches, require_unchanged
-from memories.services.entries import Provenance, entry_add, entry_revise, require_free_name
-from memories.services.pools import pool_ensure
+from memories.services.entries import (
+    NoProject,
+    Provenance,
+    entry_add,
+    entry_revise,
+    entry_saying,
+    require_free_name,
+)
+from memories.services.pools import pool_ensure, pool_make_project
 from memories.text import clean_name, numbered_name, required_name
 from memories.transactions import writing
 
@@ -35,31 +46,82 @@ class Placed(NamedTuple):
     renamed: int
 
 
+class TakenNames:
+    """Hands out free names, given those in use as (pool, kind, name)."""
+
+    def __init__(self, taken: Iterable[tuple[str, str, str | None]]) -> None:
+        self._taken = set(taken)
+        self._tried = Counter[tuple[str, str, str]]()
+
+    def __contains__(self, name: tuple[str, str, str]) -> bool:
+        return name in self._taken
+
+    def claim(self, pool_id: str, kind: str, wanted: str) -> str:
+        key = wanted
+        while (pool_id, kind, key) in self._taken:
+            self._tried[pool_id, kind, wanted] += 1
+            key = numbered_name(wanted, self._tried[pool_id, kind, wanted] + 1)
+        self._taken.add((pool_id, kind, key))
+        return key
+
+
 @writing()
 def entry_create(
-    content: str, by: Provenance, *, kind: str, key: str, pool_id: str, policy: str
+    content: str,
+    by: Provenance,
+    *,
+    kind: str,
+    key: str,
+    pool_id: str,
+    policy: str,
+    private: bool | None = None,
 ) -> Entry:
-    """Add an entry by hand. Unlike a model's write, this never replaces another's text."""
+    """Add an entry by hand. It never replaces another's text, and a repeat adds nothing."""
     name = required_name(key) if kind == Kind.ARTIFACT else clean_name(key)
     pool_id = pool_ensure(pool_id)
-    require_free_name(pool_id, kind, name)
-    entry = entry_add(Entry(pool_id=pool_id, kind=kind, key=name), content, by)
-    return entry_revise(entry, by, policy=policy)
+    entry = entry_saying(pool_id, kind, name, content)
+    if entry is None:
+        require_free_name(pool_id, kind, name)
+        entry = entry_add(Entry(pool_id=pool_id, kind=kind, key=name), content, by, private=private)
+    raised = None if policy == Policy.MANUAL else policy
+    return entry_revise(entry, by, policy=raised, private=private)
 
 
 @writing()
-def entries_classify(entries: EntryQuerySet, policy: Policy, by: Provenance, *, seen: int) -> int:
-    """Reclassify all of them, or none if one that needs it has changed since `seen`."""
-    affected = entries.live().exclude(policy=policy)
+def entries_set_reach(entries: EntryQuerySet, reach: str, by: Provenance, *, seen: int) -> int:
+    """Change all of them, or none if one that needs it has changed since `seen`."""
+    wanted = Reach(reach).as_change()
+    affected = entries.live().exclude(**wanted)
     require_unchanged(affected, seen)
+    if reach == Reach.PROJECT and affected.exclude(pool__kind=Pool.Kind.PROJECT).exists():
+        raise NoProject
     total = 0
-    for batch in entry_batches(affected):
-        ClassificationChange.objects.bulk_create(
-            ClassificationChange(entry_id=entry_id, policy=policy, source=by.source)
-            for entry_id in batch.values_list("id", flat=True)
-        )
+    for batch in entry_batches(entries.live()):
+        batch.update(privacy_chosen=True)
+        _record_class(batch, wanted["policy"], by.source)
         # A version is only ever compared with the same entry's, so a batch can share one.
-        total += entries_change(batch, policy=policy, version=new_version_code())
+        total += entries_change(batch.exclude(**wanted), **wanted, version=new_version_code())
+    return total
+
+
+def entries_classify(entries: EntryQuerySet, policy: Policy, by: Provenance, *, seen: int) -> int:
+    return entries_set_reach(entries, Reach(policy), by, seen=seen)
+
+
+def _record_class(entries: EntryQuerySet, policy: str, source: str) -> None:
+    ClassificationChange.objects.bulk_create(
+        ClassificationChange(entry_id=entry_id, policy=policy, source=source)
+        for entry_id in entries.exclude(policy=policy).values_list("id", flat=True)
+    )
+
+
+@writing()
+def entries_add_privacy(entries: EntryQuerySet) -> int:
+    """For facts that a judge found sensitive later. Their version and age stay as they are."""
+    total = 0
+    for batch in entry_batches(entries.open_to_judging()):
+        changes.record_entries(Change.Action.CHANGED, batch.live().only("ref"))
+        total += batch.update(private=True)
     return total
 
 
@@ -77,16 +139,43 @@ def entries_archive(entries: EntryQuerySet, *, archived: bool) -> int:
 def entries_move(entries: EntryQuerySet, pool_id: str) -> Placed:
     """Move entries to a pool. One whose name is taken there gets a number after it."""
     pool_id = pool_ensure(pool_id)
+    moving = entries.live().exclude(pool=pool_id)
+    # Without these, opening the old chat would put a fact back where it was.
+    Tombstone.objects.bulk_create(
+        mark
+        for entry in moving.only("uuid", "kind", "key", "pool")
+        for mark in Tombstone.left_by(entry)
+    )
+    return entries_relocate(moving, pool_id, changed_at=_just_now())
+
+
+def entries_relocate(entries: EntryQuerySet, pool_id: str, **columns: Any) -> Placed:
+    """Put entries, trashed ones too, in another pool that exists. The caller is writing."""
+    is_project = Pool.objects.filter(id=pool_id, kind=Pool.Kind.PROJECT).exists()
     total = renamed = 0
-    for batch in entry_batches(entries.live().exclude(pool=pool_id).newest_first()):
-        # Without this, opening the old chat would put the fact back where it was.
-        vacated = batch.facts().exclude(key=None).values_list("pool", "key")
-        Tombstone.objects.bulk_create(
-            Tombstone(digest=Tombstone.key(key or ""), pool_id=pool) for pool, key in vacated
-        )
-        renamed += _place(batch, pool_id)
-        total += entries_change(batch, pool=pool_id)
+    for batch in entry_batches(entries.newest_first()):
+        batch.filter(pool__private=True, privacy_chosen=False).update(private=True)
+        if not is_project:
+            homeless = batch.filter(policy=Policy.PROJECT)
+            _record_class(homeless, Policy.MANUAL, Source.ADMIN)
+            homeless.update(policy=Policy.MANUAL, version=new_version_code())
+        renamed += _place(batch.live(), pool_id)
+        batch.update(pool=pool_id, **columns)
+        # The trash follows quietly: a change to one of its entries would read as a return.
+        live = list(batch.live().only("ref"))
+        changes.record_entries(Change.Action.CHANGED, live)
+        total += len(live)
     return Placed(total, renamed)
+
+
+def artifact_moved_from(pool_id: str, name: str) -> Entry | None:
+    """The live artifact of that name which the user moved out of the pool."""
+    namesakes = Entry.objects.live().filter(kind=Kind.ARTIFACT, key=name).select_related("pool")
+    marks = Tombstone.objects.filter(pool=pool_id)
+    for artifact in namesakes.exclude(pool=pool_id).newest_first():
+        if marks.filter(digest=Tombstone.departure(artifact.uuid)).exists():
+            return artifact
+    return None
 
 
 def _place(arriving: EntryQuerySet, pool_id: str) -> int:
@@ -104,22 +193,14 @@ def names_for(arriving: EntryQuerySet, *, into: str = "") -> dict[int, str]:
     rows = arriving.exclude(key=None).newest_first().values_list("id", "pool", "kind", "key")
     wanted = {entry_id: (into or pool, kind, key or "") for entry_id, pool, kind, key in rows}
     residents = Entry.objects.live().filter(pool__in={pool for pool, *_name in wanted.values()})
-    taken = set(residents.exclude(key=None).values_list("pool", "kind", "key"))
+    taken = TakenNames(residents.exclude(key=None).values_list("pool", "kind", "key"))
     clashing = []
     for entry_id, name in wanted.items():
         if name in taken:
             clashing.append(entry_id)
-        taken.add(name)
-
-    new_names, tried = {}, Counter[tuple[str, str, str]]()
-    for entry_id in clashing:
-        pool, kind, key = name = wanted[entry_id]
-        while (pool, kind, key) in taken:
-            tried[name] += 1
-            key = numbered_name(name[2], tried[name] + 1)
-        taken.add((pool, kind, key))
-        new_names[entry_id] = key
-    return new_names
+        else:
+            taken.claim(*name)
+    return {entry_id: taken.claim(*wanted[entry_id]) for entry_id in clashing}
 
 
 @writing()
@@ -129,12 +210,14 @@ def pools_merge(pool_ids: Iterable[str], into: str) -> Placed:
     merged = list(Pool.objects.filter(id__in=set(pool_ids) - {heir}, merged_into=None))
     if any(pool.id == SHARED for pool in merged):
         raise Invalid(_("The shared pool always stays. Merge the other pools into it instead."))
-    placed = entries_move(Entry.objects.filter(pool__in=merged), heir)
-    # The trash follows quietly: a change to one of its entries would read as a return.
-    for model in (Entry, Suggestion, Tombstone):
-        model.objects.filter(pool__in=merged).update(pool=heir)
     Pool.objects.filter(merged_into__in=merged).update(merged_into=heir)
     Pool.objects.filter(id__in=[pool.id for pool in merged]).update(merged_into=heir)
+    if any(pool.kind == Pool.Kind.PROJECT for pool in merged):
+        pool_make_project(heir)
+    placed = entries_relocate(Entry.objects.filter(pool__in=merged), heir)
+    Suggestion.objects.filter(pool__in=merged, pool__private=True).update(private=True)
+    for model in (Suggestion, Tombstone):
+        model.objects.filter(pool__in=merged).update(pool=heir)
     for pool in merged:
         changes.record(Change.Topic.POOL, Change.Action.CHANGED, pool.id)
     return placed
@@ -147,5 +230,10 @@ def entries_change(
     total = 0
     for batch in entry_batches(entries):
         changes.record_entries(action, batch.only("ref"))
-        total += batch.update(changed_at=timezone.now(), **columns)
+        total += batch.update(**{"changed_at": _just_now(), **columns})
     return total
+
+
+def _just_now() -> Greatest:
+    """A clock that was set back must not make a change older than the one before it."""
+    return Greatest("changed_at", Value(timezone.now()))

@@ -1,33 +1,152 @@
-from django.utils.translation import gettext as _
+"""Making, naming and deleting pools. No id holds a name, since names change and are erased."""
+
+import re
+import secrets
+from collections.abc import Callable
+from itertools import chain, count
+
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from memories import changes
-from memories.errors import Invalid
-from memories.models import Change, Pool
-from memories.queries.pools import pool_ids_named, pool_with_id
-from memories.text import clean_name, required_name
+from memories.errors import Conflict, Invalid, Missing, NameInUse
+from memories.models import SHARED, Change, Entry, Pool, Suggestion, Tombstone
+from memories.queries.pools import pool_ids_named
+from memories.text import clean_name, digest_of, numbered_name, required_name
 from memories.transactions import writing
+
+_WORKSPACE_ID = re.compile(r"dsh-[0-9a-f]{12}")
+_PROJECT_ID = re.compile(r"p-[0-9a-f]{12}")
+_CHAT_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|chat-shared", re.IGNORECASE)
+
+
+class PoolNotEmpty(Conflict):
+    code = "pool_not_empty"
+    template = _("That pool still has memories, in it, in the trash or waiting for review.")
+
+
+def pool_find(pool_id: str) -> Pool:
+    if pool := Pool.objects.filter(id=pool_id).first():
+        return pool
+    raise Missing(_("That pool does not exist."))
 
 
 @writing()
-def pool_ensure(pool_id: str, *, name: str = "") -> str:
+def pool_ensure(pool_id: str, *, name: str = "", kind: str = Pool.Kind.CHAT) -> str:
     """Return the id that writes to `pool_id` go to, creating the pool on first use."""
     pool_id = required_name(pool_id)
-    pool = pool_with_id(pool_id) or Pool.objects.create(id=pool_id, name=name)
-    return pool.merged_into_id or pool.id
+    for heir in Pool.objects.filter(id=pool_id).values_list("merged_into", flat=True):
+        return heir or pool_id
+    if pool_id == SHARED:
+        kind = Pool.Kind.SHARED
+    elif kind == Pool.Kind.PROJECT:
+        name = free_project_name(name, pool_id)
+    Pool.objects.create(id=pool_id, name=name, kind=kind)
+    return pool_id
+
+
+@writing()
+def project_create(name: str) -> str:
+    """Return the id of a new project."""
+    name = required_name(name)
+    if _is_taken(name):
+        raise NameInUse(key=name)
+    return pool_ensure(f"p-{secrets.token_hex(6)}", name=name, kind=Pool.Kind.PROJECT)
 
 
 @writing()
 def pool_choose(id_or_name: str) -> str:
-    """Return the id of the one pool that a user means. An unknown name makes a new pool."""
+    """Return the id of the one pool that a user means. An unknown name makes a new project."""
     found = pool_ids_named(required_name(id_or_name))
     if len(found) > 1:
+        projects = Pool.objects.filter(id__in=found, kind=Pool.Kind.PROJECT)
+        found = [project.id for project in projects] or found
+    if len(found) > 1:
         raise Invalid(_("Several pools have that name. Give the id of one."), pools=found)
-    return pool_ensure(found[0] if found else id_or_name)
+    return pool_ensure(found[0]) if found else project_create(id_or_name)
 
 
 @writing()
 def pool_rename(pool_id: str, name: str) -> None:
     """A merged pool keeps a name of its own, by which its chat is listed."""
     pool_ensure(pool_id)
-    Pool.objects.filter(id=pool_id).update(name=clean_name(name) or "")
+    is_project = pool_find(pool_id).kind == Pool.Kind.PROJECT
+    name = required_name(name) if is_project else clean_name(name) or ""
+    if name and _is_taken(name, pool_id):
+        raise NameInUse(key=name)
+    _change(pool_id, name=name)
+
+
+@writing()
+def pool_make_project(pool_id: str) -> None:
+    """Models are told a project's name, unlike a chat's."""
+    pool = pool_find(pool_id)
+    if pool.kind == Pool.Kind.CHAT:
+        _change(pool_id, kind=Pool.Kind.PROJECT, name=free_project_name(pool.name, pool_id))
+
+
+@writing()
+def pool_set_private(pool_id: str, *, private: bool) -> None:
+    if pool_find(pool_id).private == private:
+        return
+    _change(pool_id, private=private)
+    if private:
+        # This overrules earlier choices, so that what leaves the pool stays private.
+        Entry.objects.filter(pool=pool_id, private=False).update(privacy_chosen=False)
+
+
+@writing()
+def pool_delete(pool_id: str) -> None:
+    """Delete an empty pool, and with it its name. Chats that were filed there start afresh."""
+    pool = pool_find(pool_id)
+    if pool.id == SHARED:
+        raise Invalid(_("The shared pool always stays."))
+    if pool.entries.exists() or pool.suggestions.filter(status=Suggestion.Status.WAITING).exists():
+        raise PoolNotEmpty
+    pools = Pool.objects.filter(Q(id=pool_id) | Q(merged_into=pool_id))
+    ids = list(pools.values_list("id", flat=True))
+    # A rejection holds in every pool.
+    if (settled := Suggestion.objects.filter(pool__in=ids)).exists():
+        settled.update(pool=pool_ensure(SHARED))
+    Tombstone.objects.filter(pool__in=ids).delete()
+    pools.update(merged_into=None)
+    # A private chat stays private, since it may write again.
+    Pool.objects.filter(id__in=ids).filter(Q(id=pool_id) | Q(private=False)).delete()
+    for changed in ids:
+        changes.record(Change.Topic.POOL, Change.Action.DELETED, changed)
+
+
+def _change(pool_id: str, **columns: object) -> None:
+    Pool.objects.filter(id=pool_id).update(**columns)
     changes.record(Change.Topic.POOL, Change.Action.CHANGED, pool_id)
+
+
+def _is_taken(name: str, pool_id: str = "") -> bool:
+    """Projects are known to models by name alone, so no two share one."""
+    projects = Pool.objects.filter(kind=Pool.Kind.PROJECT, merged_into=None, name__iexact=name)
+    names_shared = pool_id != SHARED and pool_ids_named(name.lower()) == [SHARED]
+    return names_shared or projects.exclude(id=pool_id).exists()
+
+
+def free_project_name(name: str, pool_id: str) -> str:
+    return first_free(name, lambda wanted: _is_taken(wanted, pool_id)) if name else ""
+
+
+def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
+    names = chain([name], (numbered_name(name, number) for number in count(2)))
+    return next(wanted for wanted in names if not is_taken(wanted))
+
+
+def pool_from_first_release(pool_id: str, name: str, is_chat: bool) -> Pool:
+    """Release 0.1.0 recorded no kinds, and made a typed name the id.
+
+    `is_chat` says that a conversation with this id wrote to it.
+    """
+    if pool_id == SHARED:
+        return Pool(id=SHARED, name=name, kind=Pool.Kind.SHARED)
+    if _WORKSPACE_ID.fullmatch(pool_id) or _PROJECT_ID.fullmatch(pool_id):
+        return Pool(id=pool_id, name=name, kind=Pool.Kind.PROJECT)
+    if is_chat or _CHAT_ID.fullmatch(pool_id):
+        return Pool(id=pool_id, name=name, kind=Pool.Kind.CHAT)
+    # Derived, so that an export from that release still finds its pools.
+    return Pool(id=f"p-{digest_of(pool_id)[:12]}", name=name or pool_id, kind=Pool.Kind.PROJECT)

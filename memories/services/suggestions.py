@@ -9,10 +9,12 @@ from django.utils.translation import gettext_lazy as _
 
 from memories import changes
 from memories.errors import Conflict, Missing
+from memories.harvest.privacy import holds_secret, is_private
 from memories.models import Change, Entry, Suggestion
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.bulk import changed_since
-from memories.services.entries import Provenance, entry_revise, fact_write
+from memories.services.entries import Provenance, entry_revise, fact_add_beside
+from memories.services.pools import pool_ensure
 from memories.transactions import writing
 
 
@@ -21,7 +23,7 @@ class Overtaken(Conflict):
     template = _("The fact has changed since this was suggested. Compare the two again.")
 
 
-class Settled(NamedTuple):
+class Reviewed(NamedTuple):
     """`left` suggestions still wait, because the user has not seen what they would do now."""
 
     total: int
@@ -32,21 +34,53 @@ class Settled(NamedTuple):
 def suggestion_accept(uuid: UUID, *, seen_version: str = "") -> Entry:
     """Apply a suggestion. `seen_version` is that of the fact which the user compared it with."""
     suggestion = _waiting(uuid)
-    by = Provenance(suggestion.source, suggestion.origin)
     if fact := fact_replaced_by(suggestion):
         if fact.version != (seen_version or suggestion.target_version):
             raise Overtaken(ref=fact.ref, version=fact.version)
-        entry_revise(fact, by, content=suggestion.content)
+        _replace(fact, suggestion)
     else:
-        fact, _created = fact_write(
-            suggestion.content,
-            by,
-            key=suggestion.key,
-            pool_id=suggestion.pool_id,
-            importance=suggestion.importance,
-        )
+        fact = _add(suggestion)
     _settle(suggestion, Suggestion.Status.ACCEPTED)
     return fact
+
+
+@writing()
+def suggestion_keep_both(uuid: UUID) -> Entry:
+    """Store a suggestion as a fact of its own, beside the one that it would replace."""
+    suggestion = _waiting(uuid)
+    fact = _add(suggestion)
+    _settle(suggestion, Suggestion.Status.ACCEPTED)
+    return fact
+
+
+def _replace(fact: Entry, suggestion: Suggestion) -> None:
+    # Someone who chose to share an allergy, and accepts its correction, shares that too.
+    shared_knowingly = (
+        fact.privacy_chosen
+        and not fact.private
+        and is_private(fact.key, fact.current_version().content)
+        and not holds_secret(fact.key, suggestion.content)
+    )
+    if not shared_knowingly:
+        fact.privacy_chosen = False
+        fact.private |= suggestion.private
+    fact.hints = suggestion.hints or fact.hints
+    entry_revise(fact, _provenance(suggestion), content=suggestion.content)
+
+
+def _add(suggestion: Suggestion) -> Entry:
+    blank = Entry(
+        pool_id=pool_ensure(suggestion.pool_id),
+        key=suggestion.key or None,
+        importance=suggestion.importance,
+        hints=suggestion.hints,
+        private=suggestion.private,
+    )
+    return fact_add_beside(blank, suggestion.content, _provenance(suggestion))
+
+
+def _provenance(suggestion: Suggestion) -> Provenance:
+    return Provenance(suggestion.source, suggestion.origin)
 
 
 @writing()
@@ -55,7 +89,7 @@ def suggestion_reject(uuid: UUID) -> None:
 
 
 @writing()
-def suggestions_accept(suggestions: QuerySet[Suggestion], *, seen: int) -> Settled:
+def suggestions_accept(suggestions: QuerySet[Suggestion], *, seen: int) -> Reviewed:
     """Accept those that are not overtaken. Of two for one fact, the newer overtakes the older."""
     known, left = _known_at(suggestions, seen)
     total = 0
@@ -65,15 +99,23 @@ def suggestions_accept(suggestions: QuerySet[Suggestion], *, seen: int) -> Settl
             total += 1
         except Overtaken:
             left += 1
-    return Settled(total, left)
+    return Reviewed(total, left)
 
 
 @writing()
-def suggestions_reject(suggestions: QuerySet[Suggestion], *, seen: int) -> Settled:
+def suggestions_reject(suggestions: QuerySet[Suggestion], *, seen: int) -> Reviewed:
     known, left = _known_at(suggestions, seen)
     for suggestion in known:
         _settle(suggestion, Suggestion.Status.REJECTED)
-    return Settled(len(known), left)
+    return Reviewed(len(known), left)
+
+
+def suggestions_withdraw(suggestions: QuerySet[Suggestion]) -> None:
+    """Drop what its model no longer says. Unlike a rejected one, it may be suggested again."""
+    waiting = suggestions.filter(status=Suggestion.Status.WAITING)
+    for suggestion in waiting:
+        changes.record(Change.Topic.SUGGESTION, Change.Action.DELETED, str(suggestion.uuid))
+        suggestion.delete()
 
 
 def _known_at(suggestions: QuerySet[Suggestion], seen: int) -> tuple[list[Suggestion], int]:
@@ -92,6 +134,6 @@ def _waiting(uuid: UUID) -> Suggestion:
 
 def _settle(suggestion: Suggestion, status: Suggestion.Status) -> None:
     Suggestion.objects.filter(id=suggestion.id).update(
-        status=status, settled_at=timezone.now(), key="", content="", target=None
+        status=status, settled_at=timezone.now(), key="", content="", hints="", target=None
     )
     changes.record(Change.Topic.SUGGESTION, Change.Action.DELETED, str(suggestion.uuid))

@@ -8,15 +8,15 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes, search
-from memories.compression.erasing import merges_erase
 from memories.errors import Busy, NameInUse
-from memories.models import Change, Entry, Suggestion, Tombstone, Version
+from memories.models import Change, Entry, Kind, Suggestion, Tombstone, Version
 from memories.models.entries import EntryQuerySet, new_version_code
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.bulk import entry_batches, in_batches
 from memories.services.entries import entry_at_version
+from memories.services.merges import merges_erase
 from memories.services.organising import Placed, entries_change, names_for
-from memories.text import digest_of
+from memories.text import digest_of, unnumbered
 from memories.transactions import writing
 
 
@@ -69,7 +69,7 @@ def entries_erase(entries: EntryQuerySet) -> int:
     for batch in batches:
         Tombstone.objects.bulk_create(_tombstones(batch))
         merges_erase(batch)
-        # Versions go with their entry, and snapshots with their version.
+        # Versions, mentions and vectors go with their entry, and snapshots with their version.
         batch.delete()
     # Ecolink's own pages log nothing; a line from any other could quote any memory.
     LogEntry.objects.filter(content_type__app_label="memories").delete()
@@ -103,8 +103,10 @@ def _erase_suggestions(batches: list[EntryQuerySet]) -> None:
 def _tombstones(entries: EntryQuerySet) -> Iterator[Tombstone]:
     for uuid in entries.values_list("uuid", flat=True):
         yield Tombstone(digest=Tombstone.identity(uuid))
-    for key, digest in entries.facts().values_list("key", "versions__digest").distinct():
-        yield Tombstone(digest=Tombstone.statement(key, digest))
+    for kind, key, digest in entries.values_list("kind", "key", "versions__digest").distinct():
+        # The tag that wrote `allergy_2` said `allergy`.
+        for said in {key, key and unnumbered(key)} if kind == Kind.FACT else {key}:
+            yield Tombstone(digest=Tombstone.of_text(kind, said, digest))
     for key, pool_id in entries.facts().values_list("key", "pool").distinct():
         if key:
             yield Tombstone(digest=Tombstone.key(key), pool_id=pool_id)

@@ -1,0 +1,104 @@
+"""Putting a web chat, or a folder inside a workspace, under its project."""
+
+from django.db.models import Q
+
+from memories import changes
+from memories.models import (
+    SHARED,
+    Change,
+    Entry,
+    Importance,
+    Mention,
+    Pool,
+    Source,
+    Suggestion,
+    Version,
+)
+from memories.queries.lookup import entry_named
+from memories.queries.pools import chat_pool_id
+from memories.services.entries import Provenance, entry_revise, fact_add_beside
+from memories.services.organising import entries_relocate, pools_merge
+from memories.services.pools import free_project_name, pool_ensure, pool_find, pool_rename
+from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
+from memories.transactions import writing
+
+
+@writing()
+def workspace_join(project_id: str, name: str, subfolder_pool_id: str) -> str:
+    """Return the project's pool, which takes in the one that 0.1.0 made for a folder inside it."""
+    is_new = not Pool.objects.filter(id=project_id).exists()
+    heir = pool_ensure(project_id, name=name, kind=Pool.Kind.PROJECT)
+    if subfolder_pool_id != project_id:
+        # One that the user has merged elsewhere is left there.
+        pools_merge([subfolder_pool_id], heir)
+    if is_new and name:
+        # The folder may have had the same name.
+        pool_rename(heir, free_project_name(name, heir))
+    return heir
+
+
+@writing()
+def chat_file(conversation: str, pool_id: str | None) -> None:
+    """Make a chat write to a pool, or with None to its own again. Its facts go with it."""
+    own = chat_pool_id(conversation)
+    before = pool_ensure(own)
+    after = own if not pool_id or pool_id == own else pool_ensure(pool_find(pool_id).id)
+    if after == before:
+        return
+    if before == own:
+        Mention.objects.bulk_create(
+            Mention(conversation=digest_of(conversation), entry_id=one, role=Mention.Role.BROUGHT)
+            for one in Entry.objects.filter(pool=own).values_list("id", flat=True)
+        )
+        pools_merge([own], after)
+        return
+    Pool.objects.filter(id=own).update(merged_into=None if after == own else after)
+    changes.record(Change.Topic.POOL, Change.Action.CHANGED, own)
+    _take_along(conversation, before, after)
+    _take_back_writes(conversation, before, after)
+    waiting = Suggestion.objects.filter(said_in=own, pool=before, target=None)
+    waiting.exclude(importance=Importance.ALWAYS).update(pool=after)
+
+
+def _take_along(conversation: str, before: str, after: str) -> None:
+    """Move what the chat brought or added, unless another conversation has made it its own."""
+    origin, mentions = conversation[:MAX_NAME_CHARS], Mention.of(conversation)
+    brought = mentions.filter(role=Mention.Role.BROUGHT).values("entry")
+    added = Version.objects.filter(number=1, origin=origin).values("entry")
+    rewritten = Mention.objects.filter(role=Mention.Role.WROTE, entry__pool=before).exclude(
+        conversation=digest_of(conversation)
+    )
+    own = Entry.objects.filter(Q(id__in=brought) | Q(id__in=added), pool=before)
+    own = own.exclude(id__in=rewritten.values("entry"))
+    if before == SHARED:
+        own = own.exclude(Q(importance=Importance.ALWAYS) & ~Q(id__in=brought))
+    ids = list(own.values_list("id", flat=True))
+    entries_relocate(Entry.objects.filter(id__in=ids), after)
+    for fact in Entry.objects.live().facts().filter(id__in=ids).exclude(key=None):
+        # A clash in the wrong project may have numbered its key.
+        key = unnumbered(fact.key or "")
+        was_said = mentions.filter(entry=fact, name=Mention.name_for(key)).exists()
+        if key and was_said and not entry_named(after, fact.kind, key):
+            entry_revise(fact, Provenance(Source.WEB, said_at=fact.changed_at), key=key)
+
+
+def _take_back_writes(conversation: str, before: str, after: str) -> None:
+    """A bare key that hit a fact of the wrong project: that gets its text back, and ours moves."""
+    origin = conversation[:MAX_NAME_CHARS]
+    said = Mention.of(conversation).filter(entry__pool=before).exclude(message="")
+    latest = {mention.entry_id: mention for mention in said.order_by("id")}
+    for mention in latest.values():
+        fact = mention.entry
+        if mention.name != Mention.name_for(fact.key) or fact.trashed_at:
+            continue
+        ours = fact.versions.get(number=mention.number)
+        blank = Entry(pool_id=after, key=fact.key, hints=fact.hints, private=fact.private)
+        by = Provenance(Source.WEB, origin, ours.timestamp, restricted=True)
+        copy = fact_add_beside(blank, ours.content, by)
+        theirs = fact.versions.exclude(origin=origin).order_by("number").last()
+        if theirs and theirs.number < fact.number and not fact.is_protected:
+            by = Provenance(Source.WEB, dated=theirs.timestamp, restricted=True)
+            entry_revise(fact, by, content=theirs.content)
+        said.filter(entry=fact).exclude(id=mention.id).delete()
+        mention.entry, mention.number = copy, copy.number
+        mention.save()
