@@ -2,8 +2,6 @@
 
 from datetime import datetime
 
-from django.utils import timezone
-
 from artifacts.deepseek import (
     Answer,
     Chat,
@@ -12,10 +10,12 @@ from artifacts.deepseek import (
     decode_history,
     decode_stream,
 )
-from memories.models import UNDATED, Entry, Source
+from memories.harvest.clock import site_time, stream_time
+from memories.harvest.rules import Status, harvest_exclude, harvest_message, was_harvested
+from memories.harvest.undo import harvest_withdraw
+from memories.models import Entry, Source
 from memories.queries.pools import chat_pool_id
 from memories.services.entries import Provenance
-from memories.services.harvest import Status, harvest_message, was_harvested
 from memories.text import digest_of
 
 STREAM, HISTORY, PAGE = "stream", "history", "page"
@@ -37,17 +37,21 @@ def may_harvest(kind: str, conversation: str, path: str, hint: int | None) -> bo
 
 
 def capture_harvest(
-    kind: str, chat: Chat, conversation: str, captured_at: datetime | None
+    kind: str, chat: Chat, conversation: str, captured_at: datetime | None, *, continued: bool
 ) -> list[Entry]:
     """Apply the tags of a capture, and return the facts that it added or changed."""
     written: dict[int, Entry] = {}
     for answer in chat.answers if kind == PAGE else chat.branch:
+        if kind == HISTORY:
+            said_at = site_time(answer.time)
+        else:
+            said_at = stream_time(answer.time, captured_at, continued=continued)
         outcomes = harvest_message(
             answer.received,
             message_id=_message_id(answer),
             pool_id=chat_pool_id(conversation),
             pool_name=chat.title,
-            by=Provenance(Source.WEB, conversation, _said_at(kind, answer, captured_at)),
+            by=Provenance(Source.WEB, conversation, said_at),
             add_only=kind == PAGE,
         )
         for status, fact, _suggestion in outcomes:
@@ -56,16 +60,21 @@ def capture_harvest(
     return list(written.values())
 
 
+def capture_withhold(raw: str, conversation: str) -> None:
+    """Never harvest the answer whose stream begins with `raw`."""
+    (answer,) = decode_stream(raw).answers
+    if answer.id is not None:
+        harvest_exclude(conversation, str(answer.id))
+
+
+def capture_replace(chat: Chat, conversation: str, discarded: int) -> None:
+    """Take back an answer's facts, if the site has really begun another in its place."""
+    if any(answer.accepted and answer.id != discarded for answer in chat.answers):
+        harvest_withdraw(conversation, [str(discarded)])
+
+
 def _message_id(answer: Answer) -> str:
     return digest_of(ascii(answer.received)) if answer.id is None else str(answer.id)
-
-
-def _said_at(kind: str, answer: Answer, captured_at: datetime | None) -> datetime:
-    if kind == HISTORY:
-        # A message of unknown age is older than every change.
-        return answer.time or UNDATED
-    # A continued answer is older than its stream, and a site's fast clock must not outrun an edit.
-    return min(filter(None, (captured_at, answer.time)), default=timezone.now())
 
 
 def capture_match(chat: Chat, page_text: str, hint: int | None) -> Answer | Problem:
@@ -75,5 +84,10 @@ def capture_match(chat: Chat, page_text: str, hint: int | None) -> Answer | Prob
     if len(shown) > 1:
         return Problem.AMBIGUOUS
     if not shown:
-        return chat.problem or Problem.NO_MATCH
+        # A history has none of the text of an answer that is being written.
+        is_writing = any(
+            answer.problem is Problem.UNFINISHED and (hint is None or hint == answer.id)
+            for answer in chat.answers
+        )
+        return chat.problem or (Problem.UNFINISHED if is_writing else Problem.NO_MATCH)
     return shown[0].problem or shown[0]

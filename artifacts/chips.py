@@ -1,89 +1,76 @@
-"""What the page shows in place of each memory tag.
+"""What the page shows in place of each memory tag."""
 
-A chip tells how things stand now, so it is also right for a message that was harvested long ago.
-"""
-
-import re
-from functools import cached_property
 from itertools import islice
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-from memories.models import Entry, Preferences, Suggestion
+from artifacts.deepseek import without_markup
+from memories.harvest.rules import MAX_TAGS_PER_MESSAGE
+from memories.harvest.standing import Standing, standing_of
+from memories.harvest.tags import Tag, find_markup
+from memories.harvest.undo import is_undoable
 from memories.queries.pools import chat_pool_id
 from memories.queries.rows import Row, row_of
-from memories.queries.statements import Statement
-from memories.services.harvest import MAX_TAGS_PER_MESSAGE, is_forbidden, is_storable
-from memories.services.undo import is_undoable
-from memories.tags import Markup, Tag, find_markup
 
-ChipStatus = Literal["remembered", "waiting", "dropped", "skipped", "ignored"]
-
-_LOST_IN_RENDERING = re.compile(r"[\s*_~`\\]+")
-_NAMELESS_SEARCHED = 100
+_REPLACED_CHARS = 200
 
 
 class Chip(TypedDict):
     markup: str
     key: str | None
     content: str
-    status: ChipStatus
+    # A `Standing`'s, or "ignored" for an echoed example or a repeat.
+    status: str
     entry: Row | None
     suggestionId: str | None
     undoable: bool
+    # The start of the text that the tag replaced, or would replace.
+    replaced: str | None
 
 
-class Chips:
-    def __init__(self, conversation: str, *, rendered: bool) -> None:
-        self.conversation = conversation
-        self.rendered = rendered
-
-    def of(self, text: str) -> list[Chip]:
-        chips, seen = [], set()
-        for markup in islice(find_markup(text), MAX_TAGS_PER_MESSAGE):
-            tag = None if markup.tag in seen else markup.tag
-            seen.add(tag)
-            chips.append(self._chip(text, markup, tag))
-        return chips
-
-    @cached_property
-    def _preferences(self) -> Preferences:
-        return Preferences.load()
-
-    def _chip(self, text: str, markup: Markup, tag: Tag | None) -> Chip:
-        status, fact, suggestion = self._standing(tag) if tag else ("ignored", None, None)
-        return Chip(
-            markup=text[markup.start : markup.end],
-            key=tag.key if tag else None,
-            content=tag.content if tag else "",
-            status=status,
-            entry=row_of(fact) if fact else None,
-            suggestionId=str(suggestion.uuid) if suggestion else None,
-            undoable=fact is not None and is_undoable(fact, self.conversation),
-        )
-
-    def _standing(self, tag: Tag) -> tuple[ChipStatus, Entry | None, Suggestion | None]:
-        if not is_storable(tag):
-            return "dropped", None, None
-        statement = Statement(tag, chat_pool_id(self.conversation), self.conversation)
-        homes = (statement.fact_in(pool_id) for pool_id in (statement.home, statement.own_pool))
-        facts = [fact for fact in (statement.protected_fact(), *homes) if fact]
-        fact = next((fact for fact in facts if fact.digest == statement.text_digest), None)
-        if fact := fact or (_rendered_as(statement, facts) if self.rendered else None):
-            return "remembered", fact, None
-        if suggestion := statement.waiting_suggestion():
-            return "waiting", None, suggestion
-        return "dropped" if is_forbidden(tag, self._preferences) else "skipped", None, None
+def chips_of(text: str, conversation: str, *, rendered: bool) -> list[Chip]:
+    """`rendered` says that the text was read from a page, and has lost its Markdown."""
+    chips, seen = [], set()
+    for markup in islice(find_markup(text), MAX_TAGS_PER_MESSAGE):
+        tag = None if markup.tag in seen else markup.tag
+        seen.add(tag)
+        written = text[markup.start : markup.end]
+        chips.append(_chip(written, tag, conversation, rendered) if tag else _ignored(written))
+    return chips
 
 
-def _rendered_as(statement: Statement, keyed: list[Entry]) -> Entry | None:
-    """The fact whose text a page shows, less its Markdown, as this statement."""
-    facts = Entry.objects.live().with_content()
-    if statement.tag.key:
-        facts = facts.filter(id__in=[fact.id for fact in keyed])
-    else:
-        facts = facts.filter(pool=statement.home, key=None).newest_first()[:_NAMELESS_SEARCHED]
-    shown = _LOST_IN_RENDERING.sub("", statement.tag.content)
-    for fact_id, content in facts.values_list("id", "content"):  # type: ignore[misc]
-        if _LOST_IN_RENDERING.sub("", content) == shown:
-            return Entry.objects.select_related("pool").filter(id=fact_id).first()
-    return None
+def _chip(markup: str, tag: Tag, conversation: str, rendered: bool) -> Chip:
+    plain = without_markup if rendered else None
+    standing = standing_of(tag, conversation, chat_pool_id(conversation), plain)
+    fact, suggestion = standing.entry, standing.suggestion
+    is_current = standing.status == "remembered"
+    return Chip(
+        markup=markup,
+        key=tag.key,
+        content=tag.content,
+        status=standing.status,
+        entry=row_of(fact) if fact else None,
+        suggestionId=str(suggestion.uuid) if suggestion else None,
+        undoable=fact is not None and is_current and is_undoable(fact, conversation),
+        replaced=_replaced(standing),
+    )
+
+
+def _replaced(standing: Standing) -> str | None:
+    """The page can read a chip, so it never gets a private fact's other text."""
+    fact = standing.suggestion.target if standing.suggestion else standing.entry
+    if not (fact and standing.replaced) or fact.private or fact.pool.private:
+        return None
+    return standing.replaced[:_REPLACED_CHARS]
+
+
+def _ignored(markup: str) -> Chip:
+    return Chip(
+        markup=markup,
+        key=None,
+        content="",
+        status="ignored",
+        entry=None,
+        suggestionId=None,
+        undoable=False,
+        replaced=None,
+    )

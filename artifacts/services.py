@@ -11,6 +11,7 @@ from memories.errors import Conflict, NameInUse, StaleVersion
 from memories.models import SHARED, Entry, Kind
 from memories.queries.lookup import entry_named
 from memories.services.entries import Provenance, entry_add, entry_revise
+from memories.services.organising import artifact_moved_from
 from memories.services.pools import pool_ensure
 from memories.text import check_content, digest_of, required_name
 from memories.transactions import writing
@@ -59,11 +60,12 @@ def artifact_save(
     pool_id = pool_ensure(pool_id)
     entry = entry_named(pool_id, Kind.ARTIFACT, name)
     if entry is None and not separate:
-        entry = _namesake_elsewhere(pool_id, name)
+        entry = artifact_moved_from(pool_id, name)
     if entry is None:
         if expected_version:
             raise ArtifactGone(key=name)
-        entry = entry_add(Entry(pool_id=pool_id, kind=Kind.ARTIFACT, key=name), content, by)
+        blank = Entry(pool_id=pool_id, kind=Kind.ARTIFACT, key=name)
+        entry = entry_add(blank, content, by, private=private, sources=sources)
     elif not expected_version:
         moved = entry.pool_id != pool_id
         refusal = NameElsewhere if moved else NameInUse
@@ -71,12 +73,7 @@ def artifact_save(
     elif expected_version != entry.version:
         raise StaleVersion(ref=entry.ref, version=entry.version)
     else:
-        entry_revise(entry, by, content=content)
-    if private is not None:
-        entry.private, entry.privacy_chosen = private, True
-        entry.save(update_fields=["private", "privacy_chosen"])
-    if sources:
-        entry.versions.filter(number=entry.number).update(sources=list(sources))
+        entry_revise(entry, by, content=content, private=private, sources=sources)
     if request_id:
         SaveRequest.objects.create(
             request_id=request_id,
@@ -85,14 +82,6 @@ def artifact_save(
             entry_version=entry.version,
         )
     return Saved(entry, duplicate=False)
-
-
-def _namesake_elsewhere(pool_id: str, name: str) -> Entry | None:
-    """Projects may each have a "plan". A save to no project may mean any artifact of its name."""
-    if pool_id != SHARED:
-        return None
-    namesakes = Entry.objects.live().filter(kind=Kind.ARTIFACT, key=name)
-    return namesakes.select_related("pool").newest_first().first()
 
 
 def _replay(request_id: str, name: str, content: str) -> Entry | None:

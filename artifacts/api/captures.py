@@ -7,13 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from artifacts import captures
-from artifacts.chips import Chip, Chips
+from artifacts.chips import Chip, chips_of
 from artifacts.deepseek import Answer, Citation, Problem, suggest_name
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
+from memories.harvest.tags import WRAPPER, decode_entities
+from memories.harvest.undo import harvest_undo
 from memories.queries.rows import Row, iso_time, row_of
-from memories.services.undo import harvest_undo
-from memories.tags import WRAPPER, decode_entities
+from memories.services.entries import entry_update
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -29,14 +30,30 @@ class Capture(serializers.Serializer[Any]):
     capturedAt = serializers.DateTimeField(
         default=None, allow_null=True, help_text="When the stream began or the page was read."
     )
+    continued = serializers.BooleanField(
+        default=False, help_text="The stream goes on with an earlier answer."
+    )
     harvest = serializers.BooleanField(default=True)
     path = Text(default="", allow_blank=True, help_text="The page's. `/share/` gives no facts.")
+    replaces = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        help_text="The answer that a stream's takes the place of. Its facts are taken back.",
+    )
 
 
-class Undo(serializers.Serializer[Any]):
+class Withheld(serializers.Serializer[Any]):
     conversation = Text()
+    raw = Text(help_text="A stream, or only its first event.")
+
+
+class ChipFact(serializers.Serializer[Any]):
     ref = Text()
     version = Text()
+
+
+class Undo(ChipFact):
+    conversation = Text()
 
 
 class ProblemRow(TypedDict):
@@ -76,12 +93,18 @@ class CapturesView(ApiView):
         kind, conversation, page_text = asked["kind"], asked["conversation"], asked["pageText"]
         is_page, hint = kind == captures.PAGE, asked["pageMessageId"]
         chat = captures.capture_decode(kind, asked["raw"] or (is_page and page_text) or "")
+        if kind == captures.STREAM and asked["replaces"] is not None:
+            captures.capture_replace(chat, conversation, asked["replaces"])
         harvested = []
         if asked["harvest"] and captures.may_harvest(kind, conversation, asked["path"], hint):
-            harvested = captures.capture_harvest(kind, chat, conversation, asked["capturedAt"])
+            harvested = captures.capture_harvest(
+                kind, chat, conversation, asked["capturedAt"], continued=asked["continued"]
+            )
 
-        chips = Chips(conversation, rendered=is_page)
-        rows = {answer: _answer_row(answer, chat.title, chips) for answer in chat.answers}
+        rows = {
+            answer: _answer_row(answer, chat.title, conversation, rendered=is_page)
+            for answer in chat.answers
+        }
         found: Answer | Problem | None = chat.problem
         if page_text is not None:
             found = captures.capture_match(chat, page_text, hint)
@@ -95,6 +118,16 @@ class CapturesView(ApiView):
         )
 
 
+class WithholdView(ApiView):
+    open_to_extension: ClassVar = {"POST"}
+
+    @extend_schema(request=Withheld, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Keep an answer's tags out for good, also when it returns in a history or an export."""
+        captures.capture_withhold(**body_of(request, Withheld))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
 class UndoView(ApiView):
     open_to_extension: ClassVar = {"POST"}
 
@@ -106,7 +139,18 @@ class UndoView(ApiView):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-def _answer_row(answer: Answer, title: str, chips: Chips) -> AnswerRow:
+class PrivateView(ApiView):
+    open_to_extension: ClassVar = {"POST"}
+
+    @extend_schema(request=ChipFact, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Make a chip's fact private: the one change of reach that the extension may make."""
+        asked = body_of(request, ChipFact)
+        entry_update(asked["ref"], asked["version"], self.by, private=True)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+def _answer_row(answer: Answer, title: str, conversation: str, *, rendered: bool) -> AnswerRow:
     tagged = answer.received if answer.problem in (None, Problem.PAGE_TEXT) else ""
     return AnswerRow(
         messageId=answer.id,
@@ -120,7 +164,7 @@ def _answer_row(answer: Answer, title: str, chips: Chips) -> AnswerRow:
         sources=answer.sources,
         current=answer.current,
         timestamp=iso_time(answer.time) if answer.time else None,
-        tags=chips.of(tagged),
+        tags=chips_of(tagged, conversation, rendered=rendered),
         wrappers=sorted({decode_entities(wrapper) for wrapper in WRAPPER.findall(tagged)}),
     )
 

@@ -5,14 +5,20 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from artifacts.chats import chat_join_pool, chat_pool
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
-from memories.queries.pools import PoolRow
+from memories.models import Pool
+from memories.queries.pools import PoolRow, chat_pool_id, pool_heir, pool_row
+from memories.services.filing import chat_file
+from memories.services.pools import pool_choose
+from memories.transactions import writing
 
 
 class PoolChoice(serializers.Serializer[Any]):
-    name = Text(help_text="A pool's name or id, or a name for a new pool.")
+    name = Text(
+        allow_null=True,
+        help_text="A project's name or id, or a name for a new one. Null: the chat's own pool.",
+    )
 
 
 class ChatPoolView(ApiView):
@@ -20,11 +26,15 @@ class ChatPoolView(ApiView):
 
     @extend_schema(responses=schema_of(PoolRow))
     def get(self, request: Request, id: str) -> Response:  # noqa: A002
-        """The pool to which a web chat writes."""
-        return Response(chat_pool(id))
+        """The pool to which a web chat writes. The name of its own may be empty."""
+        own = chat_pool_id(id)
+        pool = Pool.objects.filter(id=pool_heir(own)).first() or Pool(id=own, kind=Pool.Kind.CHAT)
+        return Response({**pool_row(pool), "name": pool.name if pool.id == own else str(pool)})
 
     @extend_schema(request=PoolChoice, responses=schema_of(PoolRow))
     def put(self, request: Request, id: str) -> Response:  # noqa: A002
-        """Put a web chat, with its facts, in a named pool."""
-        chat_join_pool(id, body_of(request, PoolChoice)["name"])
-        return Response(chat_pool(id))
+        """File a web chat under a project. Its facts move with it, also from an earlier one."""
+        name = body_of(request, PoolChoice)["name"]
+        with writing():
+            chat_file(id, None if name is None else pool_choose(name))
+        return self.get(request, id)

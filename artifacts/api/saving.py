@@ -13,7 +13,7 @@ from memories.api.fields import Text
 from memories.models import SHARED
 from memories.queries.rows import Row, row_of
 from memories.services.pools import pool_choose
-from memories.text import MAX_NAME_CHARS
+from memories.text import MAX_NAME_CHARS, check_content, with_line_ends_of
 from memories.transactions import writing
 
 
@@ -26,6 +26,9 @@ class CitedPage(serializers.Serializer[Any]):
 class NewArtifact(serializers.Serializer[Any]):
     name = Text()
     content = Text()
+    editedFrom = Text(
+        required=False, help_text="The text before a <textarea> had it. Its line ends are restored."
+    )
     requestId = Text(max_length=MAX_REQUEST_ID_CHARS)
     expectedVersion = Text(default=None, allow_null=True, allow_blank=True)
     conversation = Text(default="", allow_blank=True, max_length=MAX_NAME_CHARS)
@@ -50,11 +53,14 @@ class ArtifactsView(ApiView):
     def post(self, request: Request) -> Response:
         """Save a whole answer. A name in use needs its current version as `expectedVersion`."""
         asked = body_of(request, NewArtifact)
+        content = asked["content"]
+        if "editedFrom" in asked:
+            content = with_line_ends_of(asked["editedFrom"], check_content(content))
         # A refused save leaves no new pool behind.
         with writing():
             entry, duplicate = artifact_save(
                 asked["name"],
-                asked["content"],
+                content,
                 self.by._replace(origin=asked["conversation"]),
                 pool_id=pool_choose(asked["pool"] or SHARED),
                 private=asked["private"],

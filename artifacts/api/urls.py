@@ -6,5 +6,7 @@ urlpatterns = [
     path("artifacts", saving.ArtifactsView.as_view()),
     path("captures", captures.CapturesView.as_view()),
     path("captures/undo", captures.UndoView.as_view()),
+    path("captures/withhold", captures.WithholdView.as_view()),
+    path("captures/private", captures.PrivateView.as_view()),
     path("chats/<str:id>/pool", chats.ChatPoolView.as_view()),
 ]

@@ -5,7 +5,7 @@ No input raises: what cannot be read comes back with a `Problem`.
 
 from artifacts.deepseek.chats import decode_export, decode_history
 from artifacts.deepseek.citations import Citation
-from artifacts.deepseek.matching import answers_showing
+from artifacts.deepseek.matching import answers_showing, without_markup
 from artifacts.deepseek.messages import Answer, Chat, Problem
 from artifacts.deepseek.names import suggest_name
 from artifacts.deepseek.stream import decode_stream
@@ -20,4 +20,5 @@ __all__ = [
     "decode_history",
     "decode_stream",
     "suggest_name",
+    "without_markup",
 ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypedDict
 
 from artifacts.deepseek.values import as_dict, as_dicts, as_id, as_text
+from memories.markdown import CITATION_MARK
 from memories.text import storable_name
 
 MAX_CITATIONS = 500
@@ -13,7 +14,6 @@ MAX_CITATION_INDEX = 9999
 WEB_ADDRESS = re.compile(r"\Ahttps?://[^\s\x00-\x1f\x7f\ud800-\udfff]{1,2000}\Z", re.IGNORECASE)
 
 _SEARCHES = ("SEARCH", "TOOL_SEARCH")
-_MARK = re.compile(r"\[(citation|reference):(\d{1,4})\]")
 
 Fields = dict[str, Any]
 
@@ -28,7 +28,7 @@ class Citation(TypedDict):
 
 def read_citations(message: Fields, text: str) -> list[Citation]:
     """The pages that `text` cites or, if it cites none, all that the search numbered."""
-    marks = {(kind, int(index)) for kind, index in _MARK.findall(text)}
+    marks = {(kind, int(index)) for kind, index in CITATION_MARK.findall(text)}
     kinds = {kind for kind, _index in marks}
     fragments = as_dicts(message.get("fragments"))
     pages = _referenced(fragments) if "reference" in kinds else _numbered(message, fragments)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from artifacts.deepseek.messages import Answer
-from memories.tags import WRAPPER, decode_entities, find_markup
+from memories.harvest.tags import WRAPPER, decode_entities, find_markup
 
 Positions = set[int]
 
@@ -43,6 +43,7 @@ _BUTTON = re.compile(
     "copy|download|run|preview|diagram|code|fullscreen|复制|下载|运行|预览|图表|代码|全屏|複製|下載",
     re.IGNORECASE,
 )
+_MARKS = re.compile(r"[*_~|\\$()\[\]<>]")
 _BADGE = re.compile(r"-?\d{1,3}")
 _BULLET = re.compile(r"[•◦▪]|\d{1,9}\.")
 _TASK_BOX = re.compile(r"\[[xX]?\]")
@@ -57,6 +58,16 @@ def answers_showing(page_text: str, answers: Iterable[Answer]) -> list[Answer]:
     """The answers, complete or not, whose whole text a page could render as `page_text`."""
     page = _Page(_squeezed(page_text))
     return [answer for answer in answers if page.text and page.shows(answer.received)]
+
+
+def without_markup(text: str) -> str:
+    """What a short text has in common with its rendering."""
+
+    def shown(markup: re.Match[str]) -> str:
+        has_text = markup.lastgroup in ("maths", "entity", "autolink")
+        return decode_entities(markup[0]) if has_text else ""
+
+    return _MARKS.sub("", _squeezed(_MARKUP.sub(shown, text)))
 
 
 def _squeezed(text: str) -> str:

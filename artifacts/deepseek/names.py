@@ -2,8 +2,8 @@
 
 import re
 
+from memories.harvest.tags import find_markup
 from memories.markdown import Prose
-from memories.tags import find_markup
 from memories.text import CONTROLS, UNSTORABLE
 
 MAX_SUGGESTED_CHARS = 40

@@ -103,16 +103,65 @@ def test_a_chip_has_the_exact_markup_to_hide(chat):
     assert answer["wrappers"] == ["</dsmemory>", "<dsmemory>"]
 
 
+def test_a_page_that_shows_an_answer_still_being_written_is_told_so(chat):
+    raw = history(message(2, 1, "Done"), message(4, 3, "", status="WIP"))
+    assert chat.capture("history", raw, pageText="So far")["problem"]["code"] == "unfinished"
+    reply = chat.capture("history", raw, pageText="So far", pageMessageId=2)
+    assert reply["problem"]["code"] == "no_match"
+
+
+def test_a_withheld_answer_gives_nothing_when_it_returns_in_a_history(chat):
+    first_event = opening(2).partition("\n\n")[0] + "\n\n"
+    chat.post("/captures/withhold", raw=first_event)
+    chat.capture("history", history(message(2, 1, OSLO), message(4, 2, tag("pet", "A cat"))))
+    assert facts() == {("chat", "pet", "A cat")}
+
+
+def test_an_answer_s_facts_are_taken_back_only_once_another_has_begun_in_its_place(chat):
+    chat.says(OSLO)
+    chat.capture("stream", case("server-busy.sse"), replaces=2)
+    assert facts() == {("chat", "city", "Oslo")}
+    chat.says(tag("pet", "A cat"), replaces=2)
+    assert facts() == {("chat", "pet", "A cat")}
+
+
+@pytest.mark.parametrize(("private", "shown"), [(False, "Oslo"), (True, None)])
+def test_a_chip_has_the_text_that_it_replaced_unless_that_is_private(chat, private, shown):
+    chat.says(OSLO)
+    Entry.objects.update(private=private)
+    assert chat.says(BERGEN)[0]["replaced"] == shown
+
+
 @pytest.mark.parametrize("key", ["drink", None])
-def test_a_page_gets_the_chips_of_an_earlier_harvest(chat, key):
-    (chip,) = chat.says(tag(key, "Likes **green** tea"))
-    reply = chat.capture("page", tag(key, "Likes green tea"), harvest=False)
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("Likes **green** tea", "Likes green tea"),
+        ("Buys at [Lin's](https://example.org/a_(b))[citation:12]", "Buys at Lin's"),
+        (r"Steeps for \( t_0^2 \) &amp; sips", "Steeps for $ t_0^2 $ & sips"),
+        (
+            "Steps:\n1. Boil\n2. Pour <https://example.org>",
+            "Steps:\nBoil\nPour https://example.org",
+        ),
+    ],
+)
+def test_a_page_gets_the_chips_of_an_earlier_harvest(chat, key, source, shown):
+    (chip,) = chat.says(tag(key, source))
+    reply = chat.capture("page", tag(key, shown), harvest=False)
     (again,) = reply["answers"][0]["tags"]
     assert (again["status"], again["entry"], again["undoable"]) == (
         "remembered",
         chip["entry"],
         True,
     )
+
+
+def test_a_chip_can_make_even_a_universal_fact_private(chat):
+    chat.says(OSLO)
+    Entry.objects.update(policy="universal")
+    fact = Entry.objects.get()
+    assert chat.post("/captures/private", ref=fact.ref, version=fact.version).status_code == 204
+    assert not Entry.objects.public().exists()
 
 
 def test_undoing_a_new_fact_trashes_it_for_good(chat):
@@ -123,14 +172,13 @@ def test_undoing_a_new_fact_trashes_it_for_good(chat):
     assert (facts(), Entry.objects.trashed().count()) == (set(), 1)
 
 
-def test_undoing_a_change_brings_back_the_earlier_text_once(chat, api):
+def test_undoing_a_change_brings_back_the_earlier_text_once(chat):
     chat.says(OSLO)
     (chip,) = chat.says(BERGEN)
     chat.undo(chip["entry"])
     assert facts() == {("chat", "city", "Oslo")}
-    assert chat.undo(chip["entry"]).json()["error"]["code"] == "stale_version"
-    (row,) = api.get("/api/v1/entries").json()["items"]
-    assert chat.undo(row).json()["error"]["code"] == "not_undoable"
+    assert chat.undo(chip["entry"]).status_code == 204
+    assert facts() == {("chat", "city", "Oslo")}
 
 
 def pinned_since(chat):
@@ -162,13 +210,13 @@ def test_undo_reaches_nothing_but_the_chat_s_own_harvest(chat, make):
     assert only(entry).live().get().version == entry.version
 
 
-def test_a_chat_joins_a_named_pool_with_its_facts(chat, extension_api):
+def test_a_chat_takes_its_facts_to_a_project_to_another_and_back(chat, extension_api):
     url = "/api/v1/chats/chat/pool"
-    assert extension_api.get(url).json() == {"id": "chat", "name": ""}
+    assert extension_api.get(url).json()["kind"] == "chat"
     chat.says(OSLO)
-    assert extension_api.put(url, {"name": "搬家 计划"}).json()["name"] == "搬家 计划"
-    chat.says(BERGEN)
-    assert facts() == {("搬家 计划", "city", "Bergen")}
+    for name in ("搬家 计划", "Work", None):
+        pool = extension_api.put(url, {"name": name}).json()
+        assert (pool["name"], facts()) == (name or "", {(pool["id"], "city", "Oslo")})
 
 
 def test_a_chat_that_changes_pools_leaves_the_other_chats_where_they_are(chat, extension_api):
@@ -176,7 +224,8 @@ def test_a_chat_that_changes_pools_leaves_the_other_chats_where_they_are(chat, e
         extension_api.put(f"/api/v1/chats/{conversation}/pool", {"name": name})
     chat.says(OSLO)
     WebChat(extension_api, "other").says(BERGEN)
-    assert facts() == {("Home", "city", "Oslo"), ("Work", "city", "Bergen")}
+    placed = Entry.objects.values_list("pool__name", "preview")
+    assert set(placed) == {("Home", "Oslo"), ("Work", "Bergen")}
 
 
 @pytest.mark.parametrize("name", [" ", 5, "x" * 201])

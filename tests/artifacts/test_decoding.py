@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artifacts.deepseek import Problem, decode_export, decode_history, decode_stream, suggest_name
-from memories.tags import parse_tags
+from memories.harvest.tags import Tag, parse_tags
 from memories.text import clean_name
 from tests.artifacts.samples import (
     CASES,
@@ -42,7 +42,7 @@ def test_a_recorded_stream_gives_its_text_and_tags(name):
     answer, expected = answer_of(case(name)), EXPECTED[name]
     assert (answer.id, answer.complete) == (expected["message_id"], expected["complete"])
     assert answer.text == expected["text"]
-    assert [tag._asdict() for tag in parse_tags(answer.text or "")] == expected["tags"]
+    assert parse_tags(answer.text or "") == [Tag(**tag) for tag in expected["tags"]]
 
 
 @pytest.mark.parametrize("name", HISTORIES)

@@ -88,7 +88,7 @@ def test_a_refused_save_makes_no_pool(api):
     assert not Pool.objects.filter(kind=Pool.Kind.PROJECT).exclude(id=SHARED).exists()
 
 
-@pytest.fixture(params=[None])
+@pytest.fixture(params=[None, "shop"])
 def moved(request, api):
     """The pool that an artifact was saved to, and has left."""
     save(api, "first", pool=request.param)
@@ -124,3 +124,9 @@ def test_sources_are_kept_beside_the_text_and_must_be_web_addresses(api):
 
     version = Version.objects.get()
     assert (version.content, version.sources) == ("Long[citation:1]", [source])
+
+
+def test_a_text_that_was_edited_in_a_textarea_gets_its_line_ends_back(api):
+    save(api, "first", "one\n2\nthree\n", editedFrom="one\r\ntwo\rthree\n")
+
+    assert Version.objects.get().content == "one\r\n2\rthree\n"
