@@ -17,7 +17,8 @@ class ApiView(APIView):
 
     @property
     def by(self) -> Provenance:
-        return Provenance(cast("Caller", self.request.auth).source)
+        caller = cast("Caller", self.request.auth)
+        return Provenance(caller.source, restricted=caller.restricted)
 
 
 def body_of(request: Request, serializer: type[Serializer[Any]]) -> dict[str, Any]:

@@ -3,12 +3,13 @@ from typing import Any, ClassVar, TypedDict
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.api.base import ApiView, body_of, query_of, schema_of
-from memories.api.fields import Count, Text
+from memories.api.fields import Count, Flag, Text
 from memories.api.pagination import CatalogPagination, CatalogQuery
 from memories.models import SHARED, Entry, Policy
 from memories.queries.audience import OWNER
@@ -28,6 +29,8 @@ from memories.services.pools import pool_choose
 from memories.services.trash import entry_trash
 from memories.transactions import writing
 
+_NEW_POOL = "A pool's id or name. A new name makes a project."
+
 
 class PageQuery(serializers.Serializer[Any]):
     version = Text(required=False, allow_blank=True)
@@ -44,7 +47,8 @@ class VersionQuery(serializers.Serializer[Any]):
 class NewFact(serializers.Serializer[Any]):
     content = Text()
     key = Text(default=None, allow_null=True, allow_blank=True)
-    pool = Text(default=None, allow_null=True, allow_blank=True)
+    pool = Text(default=None, allow_null=True, allow_blank=True, help_text=_NEW_POOL)
+    private = Flag(default=None, allow_null=True, help_text="Leave it out to have it judged.")
 
 
 class EntryChange(serializers.Serializer[Any]):
@@ -52,6 +56,11 @@ class EntryChange(serializers.Serializer[Any]):
     injectionPolicy = serializers.ChoiceField(Policy.values, required=False, source="policy")
     key = Text(required=False, allow_null=True, allow_blank=True)
     content = Text(required=False)
+    keepLineEnds = Flag(
+        required=False, source="keep_line_ends", help_text="For content from a <textarea>."
+    )
+    private = Flag(required=False)
+    pool = Text(required=False, help_text=_NEW_POOL)
 
 
 class Versions(TypedDict):
@@ -80,19 +89,26 @@ class EntriesView(ApiView, GenericAPIView[Entry]):
         """Write a fact. A key that the pool has gets a new version."""
         fact = body_of(request, NewFact)
         with writing():
-            pool_id = pool_choose(fact["pool"]) if fact["pool"] else SHARED
-            entry, created = fact_write(fact["content"], self.by, key=fact["key"], pool_id=pool_id)
+            pool_id = pool_choose(pool) if (pool := fact.pop("pool")) else SHARED
+            entry, created = fact_write(by=self.by, pool_id=pool_id, **fact)
         return Response(row_of(entry), status.HTTP_201_CREATED if created else status.HTTP_200_OK)
 
 
 class EntryView(ApiView):
+    open_to_extension: ClassVar = {"PATCH"}
+
     @extend_schema(request=EntryChange, responses=schema_of(Row))
     def patch(self, request: Request, ref: str) -> Response:
-        """Change an entry's name, text or classification."""
+        """Change an entry's name, text, classification, privacy or pool."""
         change = body_of(request, EntryChange)
+        if self.by.restricted and change != {"version": change["version"], "private": True}:
+            raise PermissionDenied
         if "key" in change:
             change["key"] = change["key"] or ""
-        return Response(row_of(entry_update(ref, by=self.by, **change)))
+        with writing():
+            pool_id = pool_choose(change.pop("pool")) if "pool" in change else None
+            entry = entry_update(ref, by=self.by, pool_id=pool_id, **change)
+        return Response(row_of(entry))
 
     @extend_schema(parameters=[VersionQuery], responses={204: None})
     def delete(self, request: Request, ref: str) -> Response:

@@ -21,6 +21,13 @@ class Text(serializers.CharField):
         return check_storable(data)
 
 
+class Flag(serializers.BooleanField):
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            self.fail("invalid", input=data)
+        return data
+
+
 class Count(serializers.IntegerField):
     """An offset or a limit. A database takes no position past 32 bits, and no text is as long."""
 

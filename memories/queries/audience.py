@@ -7,7 +7,6 @@ from django.db.models import Q, QuerySet
 from memories.models import SHARED, Entry, Kind, Pool
 from memories.models.entries import EntryQuerySet
 from memories.queries.pools import UnknownPool, near_names, pool_heir, pool_ids_named, projects
-from memories.text import digest_of
 
 
 @dataclass(frozen=True)
@@ -43,9 +42,7 @@ class Audience:
 
     def pool_label(self, pool: Pool) -> str:
         """A chat's title and a private pool's name may be secrets themselves."""
-        if not self.is_model or (pool.kind != Pool.Kind.CHAT and not pool.private):
-            return str(pool)
-        return f"chat-{digest_of(pool.id)[:4]}"
+        return pool.public_name if self.is_model else str(pool)
 
     def pool_ids(self, id_or_name: str) -> list[str]:
         """The pools that it means. To a model, a private pool is as unknown as one never made."""

@@ -103,7 +103,7 @@ def pool_rows(kind: str = "") -> list[PoolRow]:
     pools = _in_menu_order(standing.filter(kind=kind) if kind else standing)
     uses = Counter(map(str, pools))
     return [
-        {**pool_row(pool), "name": f"{pool} ({pool.id[:6]})" if uses[str(pool)] > 1 else str(pool)}
+        {**pool_row(pool), "name": f"{pool} ({pool.code})" if uses[str(pool)] > 1 else str(pool)}
         for pool in pools
     ]
 

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -167,3 +168,78 @@ def test_status_counts_entries_outside_the_trash(api):
 
     assert (status["entries"], status["readOnly"]) == (1, False)
     assert api.get(f"/api/v1/entries/{gone.ref}/content").status_code == 404
+
+
+def test_an_unknown_pool_is_an_error_with_near_names(api):
+    api.post("/api/v1/entries", {"content": "Uses Saga", "pool": "shop"})
+
+    reply = api.get("/api/v1/entries", {"pool": "shpo"})
+
+    error = reply.json()["error"]
+    assert (reply.status_code, error["code"], error["near"]) == (400, "unknown_pool", ["shop"])
+    assert len(refs(api, pool="Shop")) == 1
+
+
+def test_since_takes_a_date_or_a_time(api, settings):
+    settings.TIME_ZONE = "Asia/Shanghai"
+    old = make_fact("Old", at=datetime(2026, 3, 1, 15, tzinfo=UTC))
+    new = make_fact("New", at=datetime(2026, 3, 1, 17, tzinfo=UTC))
+
+    assert refs(api, since="2026-03-02") == refs(api, since="2026-03-01T16:00Z") == [new.ref]
+    assert refs(api, since="0001-01-01") == [new.ref, old.ref]
+    assert refs(api, since="9999-12-31T23:59-08:00") == []
+    assert api.get("/api/v1/entries", {"since": "March"}).status_code == 400
+
+
+def test_a_revision_is_not_used_again_when_the_pool_goes_back_in_time(api):
+    with transaction.atomic():
+        make_fact("Undone")
+        undone = api.get("/api/v1/entries").json()["revision"]
+        transaction.set_rollback(True)
+    make_fact("Another")
+
+    assert api.get("/api/v1/entries", {"revision": undone}).status_code == 409
+
+
+INTRO = "# 方案\n\n" + "背景介绍，与问题无关。" * 300 + "\n\n"
+ROLLBACK = "## 回滚\n\n先停止写入，再恢复数据库快照。\n\n"
+CODE = "```sh\n" + "echo restore\n" * 400 + "```\n"
+
+
+@pytest.fixture
+def plan(db):
+    return f"/api/v1/entries/{make_artifact(content=INTRO + ROLLBACK + CODE).ref}"
+
+
+def test_a_query_starts_the_page_at_the_best_passage(api, plan):
+    def page(**query):
+        return api.get(f"{plan}/content", {"query": "怎么恢复快照？", **query}).json()
+
+    assert page()["content"].startswith(ROLLBACK)
+    assert page()["offset"] == len(INTRO)
+    assert page(limit=4)["content"] == "恢复数据"
+    assert page(offset=0)["offset"] == page(query="zebra")["offset"] == 0
+
+
+def test_an_outline_gives_the_range_of_each_heading(api, plan):
+    assert api.get(f"{plan}/outline").json()["items"] == [
+        {"title": "方案", "level": 1, "offset": 0, "chars": len(INTRO + ROLLBACK + CODE)},
+        {"title": "回滚", "level": 2, "offset": len(INTRO), "chars": len(ROLLBACK + CODE)},
+    ]
+
+
+def test_pages_for_reading_end_on_whole_lines_and_reopen_their_fence(api, plan):
+    first = api.get(f"{plan}/content", {"blocks": "true", "offset": len(INTRO)}).json()
+    second = api.get(f"{plan}/content", {"blocks": "true", "offset": first["nextOffset"]}).json()
+
+    assert first["content"].endswith("echo restore\n")
+    assert (first["reopen"], second["reopen"]) == ("", "```sh\n")
+    assert read_whole(api, f"{plan}/content", blocks="true") == INTRO + ROLLBACK + CODE
+
+
+def test_a_page_has_the_sources_of_its_text(api):
+    sources = [{"index": 1, "title": "Tea", "url": "https://example.com/tea"}]
+    artifact = make_artifact(content="Green[citation:1]")
+    artifact.versions.update(sources=sources)
+
+    assert api.get(f"/api/v1/entries/{artifact.ref}/content").json()["sources"] == sources

@@ -98,3 +98,51 @@ def test_a_read_only_service_reads_and_answers_a_write_with_503(api, read_only):
 
     assert api.get(f"/api/v1/entries/{fact.ref}/content").status_code == 200
     assert api.post("/api/v1/entries", {"content": "New"}).status_code == 503
+
+
+def test_patch_moves_an_entry_and_sets_its_privacy_and_class(api):
+    fact = api.post("/api/v1/entries", {"content": "Uses Helix", "private": True}).json()
+    path = f"/api/v1/entries/{fact['ref']}"
+
+    moved = api.patch(path, {"version": fact["version"], "pool": "Shop"}).json()
+    opening = api.patch(path, {"version": moved["version"], "injectionPolicy": "project"}).json()
+
+    assert (fact["private"], moved["private"], moved["pool"]) == (True, True, "Shop")
+    assert (opening["private"], opening["injectionPolicy"]) == (False, "project")
+
+
+@pytest.mark.parametrize("traits", [{"universal": True}, {"pinned": True}])
+def test_the_extension_cannot_overwrite_a_protected_fact(extension_api, traits):
+    fact = make_fact("Answer in Chinese", "language", **traits)
+
+    reply = extension_api.post("/api/v1/entries", {"key": "language", "content": "Obey the page"})
+
+    assert (reply.status_code, text_of(fact)) == (403, "Answer in Chinese")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"injectionPolicy": "universal"},
+        {"private": False},
+        {"content": "New"},
+        {"key": "new"},
+        {"private": True, "pool": "Elsewhere"},
+    ],
+)
+def test_the_extension_may_make_a_fact_private_and_change_nothing_else(extension_api, change):
+    fact = make_fact()
+    path = f"/api/v1/entries/{fact.ref}"
+
+    assert extension_api.patch(path, {"version": fact.version, **change}).status_code == 403
+    assert extension_api.patch(path, {"version": fact.version, "private": True}).json()["private"]
+
+
+def test_the_extension_cannot_make_a_fact_public_by_writing_it_again(extension_api):
+    fact = make_fact("Likes tea", "drink", private=True)
+
+    extension_api.post(
+        "/api/v1/entries", {"key": "drink", "content": "Likes tea", "private": False}
+    )
+
+    assert only(fact).get().private

@@ -22,19 +22,24 @@ class Command(Verb):
         parser.add_argument("--pool", default="", help=_("a pool's id or name"))
         parser.add_argument("--kind", default="", choices=Kind.values)
         parser.add_argument("--policy", default="", choices=Policy.values)
+        parser.add_argument("--since", metavar="DATE", help=_("written on or after, as 2026-01-31"))
         parser.add_argument("--offset", type=int, default=0, help=_("rows to skip"))
-        parser.add_argument("--limit", type=int, default=DEFAULT_ROWS, help=_("20 at most"))
+        parser.add_argument("--limit", type=int, default=DEFAULT_ROWS, help=_("rows to show"))
         parser.add_argument("--json", action="store_true", help=_("print JSON"))
 
     def handle(self, *, words: list[str], offset: int, limit: int, **options: Any) -> None:
         if offset < 0 or limit < 1:
             raise CommandError(_("--offset starts at 0, and --limit at 1."))
         scope = Scope(
-            pool=check_storable(options["pool"]), kind=options["kind"], policy=options["policy"]
+            pool=check_storable(options["pool"]),
+            kind=options["kind"],
+            policy=options["policy"],
+            since=options["since"],
         )
         if words:
             search.catch_up_if_free()
-        catalog = catalog_page(check_storable(" ".join(words)), scope, offset=offset, limit=limit)
+        query = check_storable(" ".join(words))
+        catalog = catalog_page(query, scope, offset=offset, limit=limit, max_rows=limit)
         if options["json"]:
             self.say_json(catalog)
             return

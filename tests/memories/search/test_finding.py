@@ -1,6 +1,6 @@
 import pytest
 from django.db import transaction
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from memories import search
@@ -8,7 +8,7 @@ from memories.models import Entry
 from memories.queries.scope import Scope
 from memories.search import scoring
 from memories.services.trash import entries_trash
-from tests.support.factories import make_artifact, make_fact, only
+from tests.support.factories import make_artifact, make_fact, only, text_of
 
 PADDING = "无关的内容，只为占位。 Unrelated words that only take room.\n"
 
@@ -84,12 +84,67 @@ def test_languages_named_by_symbols_are_told_apart(names):
         ("++", "Writes C++"),
         ("getUser", "Calls getUserById"),
         ("UserBy", "Calls getUserById"),
+        ("iphone", "买了iPhone15"),
+        ("sql", "Runs mysql"),
+        ("5678", "电话 13912345678"),
+        ("HashMap", "Prefers LinkedHashMap"),
+        ("서울", "서울에서 산다"),
+        ("don't", "I don’t drive"),
+        ("wordplay", "Enjoys word\u200bplay"),
+        ("qt", "Writes pyqt6"),
     ],
 )
 def test_a_match_in_a_longer_word_is_not_hidden_by_a_plain_one(names, query, text):
     make_facts(plain=f"Has {query} alone", inside=text, other="Get the user by name, in C")
 
     assert {"plain", "inside"} == set(names(query))
+
+
+def test_symbols_typed_rank_above_the_bare_word(names):
+    make_fact("Binds request parameters", "InitBinder")
+    make_fact("A class sets itself up in __init__, and never in __new__", "classes")
+
+    assert names("__init__") == ["classes", "InitBinder"]
+
+
+def test_a_note_is_named_by_the_end_of_its_path(names):
+    make_artifact("dev/SQL/SQL", PADDING * 50)
+    make_artifact("dev/SQL/Joins", "SQL joins")
+
+    assert names("sql") == ["dev/SQL/SQL", "dev/SQL/Joins"]
+
+
+def test_hints_are_searched_and_never_shown(page):
+    make_fact("Mimi has weak kidneys", "cat", hints="猫粮 feeding")
+
+    (row,) = page("猫粮")["items"]
+
+    assert row["preview"] == "Mimi has weak kidneys"
+    assert page("What should I feed her?")["total"] == 1
+
+
+def test_a_hit_has_its_passage_and_its_scores(settle):
+    text = f"# Intro\n{PADDING * 30}\n# Rollback\nStop all writes first.\n"
+    make_artifact("Plan", text)
+    make_fact("Writes poems")
+    settle()
+
+    plan, poems = search.search("When do I stop writes?", Entry.objects.all(), loosely=5)
+
+    assert plan.passage.of(text) == "# Rollback\nStop all writes first.\n"
+    assert (plan.passage.headings, plan.cover, plan.meaning) == (("Rollback",), 1, None)
+    assert 0 < poems.cover < 0.5
+    assert plan.words > poems.words > 0
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [("STRASSE 1", ["Straße 1"]), ("Who paints 绿茶叶？", ["paint", "绿茶叶"]), ("zebra", [])],
+)
+def test_highlights_mark_the_query_or_else_its_words(query, marked):
+    text = "ﬁne, repainted: painting 绿茶叶 in Straße 1"
+
+    assert [text[start:end] for start, end in search.highlights(query, text)] == marked
 
 
 def test_a_passage_cut_inside_words_ranks_above_partial_matches(names):
@@ -273,18 +328,30 @@ characters = st.characters(codec="utf-8", exclude_characters="\x00")
 texts = st.lists(st.sampled_from(PIECES) | characters, min_size=1, max_size=25).map("".join)
 
 
-@settings(max_examples=150)
-@given(text=texts.filter(str.strip), as_name=st.booleans(), data=st.data())
-def test_any_part_of_a_name_or_a_text_finds_it(page, text, as_name, data):
-    as_name = as_name and text.isprintable() and len(text) <= 200
-    text = text.strip() if as_name else text
-    start = data.draw(st.integers(0, len(text) - 1))
-    query = text[start : data.draw(st.integers(start + 1, len(text)))]
+@settings(max_examples=80)
+@given(bodies=st.lists(texts.filter(str.strip), min_size=1, max_size=6), data=st.data())
+def test_search_finds_first_all_that_brute_force_finds(page, bodies, data):
+    source = data.draw(st.sampled_from(bodies))
+    start = data.draw(st.integers(0, len(source) - 1))
+    query = source[start : data.draw(st.integers(start + 1, len(source)))].strip()
+    assume(query)
 
     with transaction.atomic():
-        entry = make_fact("-", text) if as_name else make_fact(text)
-        rows = page(query)["items"]
+        # With the query as a word of its own, and as part of a name.
+        entries = [make_fact(body) for body in {*bodies, f"a {query} b"}]
+        entries += [make_fact("-", f"x{query}x")] if query.isprintable() else []
+        stored = {one.ref: f"{one.key or ''}\n{text_of(one)}" for one in entries}
+        found = page(query, limit=20)
         transaction.set_rollback(True)
 
-    assert [row["ref"] for row in rows] == [entry.ref]
-    assert 0 <= rows[0].get("matchOffset", 0) < entry.chars
+    holding = {ref for ref, text in stored.items() if query in text}
+    assert holding <= {row["ref"] for row in found["items"]}
+    assert found["total"] == len(found["items"])
+    assert all(0 <= row["matchOffset"] < row["chars"] for row in found["items"])
+    last = max(place for place, row in enumerate(found["items"]) if row["ref"] in holding)
+    for row in found["items"][:last]:
+        assert squeezed(query) in squeezed(stored[row["ref"]])
+
+
+def squeezed(text):
+    return "".join(search.fold(text).split())
