@@ -21,6 +21,8 @@ _FULLER = 0.01
 _CHANCES_PER_DOUBLING = 1.7
 # The share of its worth that a term keeps in the longest text.
 _LEAST_WORTH = 0.15
+# In a smaller pool, a term that one entry holds would seem common.
+_TELLING_POOL = 20
 
 
 class Overlap(NamedTuple):
@@ -37,7 +39,7 @@ class WordScores:
     """
 
     def __init__(self, query: Query, lookup: Lookup, pool_names: Mapping[str, str]) -> None:
-        self._lookup = lookup
+        self._lookup, self._total = lookup, max(lookup.total, _TELLING_POOL)
         places = (place(word) for word in query.words for place in (in_name, in_opening))
         clues = query.clues | dict.fromkeys(places, _PROMINENT)
         self._holders = self._find(query, clues)
@@ -60,7 +62,7 @@ class WordScores:
         words = self.scores.get(entry_id, 0)
         return Overlap(
             words=words,
-            rarity=words and words / math.log((max(1, self._lookup.total) + 1) / 1.5),
+            rarity=words and words / math.log((self._total + 1) / 1.5),
             shared=len(held),
             cover=sum(held) / sum(self._worth.values()) if held else 0,
         )
@@ -94,7 +96,7 @@ class WordScores:
     def _surprise(self, term: str, size: int = _USUAL_SIZE) -> float:
         """How unlikely a text is to hold `term` by chance. For a short one this is BM25's IDF."""
         holders = len(self._holders[term])
-        share = (holders + 0.5) / (max(holders, self._lookup.total) + 1)
+        share = (holders + 0.5) / (max(holders, self._total) + 1)
         chances = _CHANCES_PER_DOUBLING ** max(0, size - _USUAL_SIZE)
         return max(-math.log(1 - (1 - share) ** chances), -_LEAST_WORTH * math.log(share))
 
