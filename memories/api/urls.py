@@ -13,5 +13,6 @@ urlpatterns = [
     path("pools", pools.PoolsView.as_view()),
     path("suggestions", suggestions.SuggestionsView.as_view()),
     path("suggestions/<uuid:id>/accept", suggestions.AcceptView.as_view()),
+    path("suggestions/<uuid:id>/keep-both", suggestions.KeepBothView.as_view()),
     path("suggestions/<uuid:id>/reject", suggestions.RejectView.as_view()),
 ]

@@ -8,6 +8,9 @@ from memories.models import SHARED, Entry, Kind, Pool
 from memories.models.entries import EntryQuerySet
 from memories.queries.pools import UnknownPool, near_names, pool_heir, pool_ids_named, projects
 
+# The pools whose `public_name` is their name.
+_OPENLY_NAMED = Q(kind=Pool.Kind.PROJECT, private=False) & ~Q(name="")
+
 
 @dataclass(frozen=True)
 class Audience:
@@ -41,7 +44,6 @@ class Audience:
         return entries.alias(own=Q(pool=self.project)).order_by("-own", "-timestamp", "-id")
 
     def pool_label(self, pool: Pool) -> str:
-        """A chat's title and a private pool's name may be secrets themselves."""
         return pool.public_name if self.is_model else str(pool)
 
     def pool_ids(self, id_or_name: str) -> list[str]:
@@ -69,15 +71,14 @@ class Audience:
     def _named_pools(self) -> QuerySet[Pool]:
         """The pools whose names it may be told."""
         pools = Pool.objects.filter(merged_into=None)
-        return pools.filter(private=False).exclude(kind=Pool.Kind.CHAT) if self.is_model else pools
+        return pools.filter(_OPENLY_NAMED) if self.is_model else pools
 
     def _pools_for_model(self, text: str) -> list[str]:
         public = Pool.objects.filter(private=False).exclude(merged_into__private=True)
-        if found := pool_ids_named(text, public.exclude(kind=Pool.Kind.CHAT)):
+        if found := pool_ids_named(text, public.filter(_OPENLY_NAMED)):
             return found
-        chats = public.filter(kind=Pool.Kind.CHAT)
-        called = (chat for chat in chats if text in {chat.id, self.pool_label(chat)})
-        return sorted({chat.merged_into_id or chat.id for chat in called})
+        coded = (pool for pool in public if text in {pool.id, pool.code})
+        return sorted({pool.merged_into_id or pool.id for pool in coded})
 
 
 OWNER = Audience(is_model=False)

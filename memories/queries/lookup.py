@@ -55,13 +55,6 @@ def entry_named(pool_id: str, kind: str, key: str) -> Entry | None:
     return next(iter(named), None)
 
 
-def nameless_fact(pool_id: str, digest: str) -> Entry | None:
-    twins = Entry.objects.filter(versions__digest=digest, digest=digest).select_related("pool")
-    # Checked here: as SQL conditions these lure SQLite into walking the whole pool.
-    here = (twin for twin in twins if twin.pool_id == pool_id)
-    return next((twin for twin in here if not twin.key and not twin.trashed_at), None)
-
-
 def version_find(entry: Entry, number: int) -> Version:
     require_version(entry, number)
     return entry.versions.get(number=number)

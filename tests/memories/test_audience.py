@@ -76,7 +76,7 @@ def test_only_the_owner_gets_what_is_private():
 
 def test_a_model_knows_a_chat_by_a_code_that_it_can_use():
     make_fact("more tea", "chatted")
-    (row,) = catalog_page("chat", audience=IN_SHOP)["items"]
+    row = catalog_page("in a chat", audience=IN_SHOP)["items"][0]
     with pytest.raises(Ambiguous) as ambiguous:
         entry_find("chatted", audience=ANY_MODEL)
 

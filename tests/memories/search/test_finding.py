@@ -129,12 +129,14 @@ def test_a_hit_has_its_passage_and_its_scores(settle):
     make_fact("Writes poems")
     settle()
 
-    plan, poems = search.search("When do I stop writes?", Entry.objects.all(), loosely=5)
+    hits = search.search("When do I stop writes?", Entry.objects.all(), loosely=5)
 
+    plan, poems = sorted(hits, key=lambda hit: hit.entry.id)
     assert plan.passage.of(text) == "# Rollback\nStop all writes first.\n"
     assert (plan.passage.headings, plan.cover, plan.meaning) == (("Rollback",), 1, None)
     assert 0 < poems.cover < 0.5
-    assert plan.words > poems.words > 0
+    assert (plan.shared, poems.shared) == (2, 1)
+    assert poems.words > poems.rarity > 0
 
 
 @pytest.mark.parametrize(
