@@ -1,26 +1,35 @@
-"""Conversations and what they were given. Nothing here can be changed."""
+"""Conversations and what they were given, and what the next one would be."""
 
+from datetime import timedelta
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
-from django.template.loader import render_to_string
-from django.urls import reverse
+from django.urls import path, reverse
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from injections.models import Conversation, Recall, Snapshot
+from injections.opening import plan_opening
+from injections.reach import reach_choices
+from injections.snapshots import snapshot_queue
 from memories.admin import cells, filters
-from memories.admin.base import ServiceAdmin
-from memories.admin.entry_pages import EntryPages
+from memories.admin.base import ServiceAdmin, go_back, whole_number
+from memories.admin.entries import EntryAdmin
+from memories.admin.pools import PoolAdmin
 from memories.errors import Missing
 from memories.models import Entry, Pool, Source
 from memories.queries.pools import chat_pool_id
+from memories.reach import ReachChoice
 
 PER_PAGE = 30
 RECENT = 10
+# DSH does not say when a conversation closes.
+STILL_OPEN = timedelta(days=1)
 
 
 def _sent_facts() -> QuerySet[Any]:
@@ -121,8 +130,64 @@ class ConversationAdmin(ServiceAdmin):
         )
 
 
-def conversations_entered(entry: Entry) -> str:
-    """The card on an entry's page."""
+def opening_context(request: HttpRequest, project: str = "") -> dict[str, Any]:
+    """What `admin/injections/opening.html` shows."""
+    plan = plan_opening(project=project)
+    left_out = Paginator(plan.left_out, PER_PAGE).get_page(request.GET.get("left_out"))
+    return {"plan": plan, "left_out": left_out}
+
+
+# The pages of memories and pools are registered anew, with what conversations add to them.
+admin.site.unregister([Entry, Pool])
+
+
+@admin.register(Pool)
+class ProjectAdmin(PoolAdmin):
+    pool_template = "admin/injections/pool.html"
+
+    def pool_context(self, request: HttpRequest, pool: Pool) -> dict[str, Any]:
+        opens = pool.kind == Pool.Kind.PROJECT and not pool.merged_into_id
+        opening = opening_context(request, pool.id) if opens else {}
+        return super().pool_context(request, pool) | opening
+
+
+@admin.register(Entry)
+class InjectableEntryAdmin(EntryAdmin):
+    entry_template = "admin/injections/entry.html"
+
+    def get_urls(self) -> list[Any]:
+        view = self.admin_site.admin_view(require_POST(self.inject_view))
+        own = path("<slug:ref>/inject/<slug:version>/", view, name="memories_entry_inject")
+        return [own, *super().get_urls()]
+
+    def reach_choices(self, entry: Entry) -> list[ReachChoice]:
+        return reach_choices(entry)
+
+    def entry_context(self, request: HttpRequest, entry: Entry) -> dict[str, Any]:
+        lately = Conversation.objects.filter(
+            source=Source.DSH, last_seen_at__gte=timezone.now() - STILL_OPEN
+        )
+        conversations = list(lately.order_by("-last_seen_at")[:RECENT])
+        _name(conversations)
+        own = {"open_conversations": conversations, **_visits(entry)}
+        return super().entry_context(request, entry) | own
+
+    def inject_view(self, request: HttpRequest, ref: str, version: str) -> HttpResponse:
+        chosen = whole_number(request.POST, "conversation")
+        conversation = Conversation.objects.filter(id=chosen, source=Source.DSH).first()
+        if conversation is None:
+            raise Missing(_("That conversation does not exist."))
+        offset, limit = (whole_number(request.POST, name) for name in ("offset", "limit"))
+        _snapshot, is_new = snapshot_queue(conversation, ref, version, offset=offset, limit=limit)
+        queued = _("It will enter that conversation with your next message there.")
+        messages.success(
+            request, queued if is_new else _("That conversation has it already."), "toast"
+        )
+        return go_back(request)
+
+
+def _visits(entry: Entry) -> dict[str, Any]:
+    """The latest conversations that an entry has entered, and how many more there are."""
     snapshots = Snapshot.objects.filter(version__entry=entry).exclude(
         status=Snapshot.Status.CANCELLED
     )
@@ -137,11 +202,7 @@ def conversations_entered(entry: Entry) -> str:
     visits = sorted(visits, key=lambda visit: visit[0], reverse=True)[:RECENT]
     conversations = Conversation.objects.in_bulk([visit[1] for visit in visits])
     _name(list(conversations.values()))
-    context = {
+    return {
         "visits": [(time, conversations[one], *rest) for time, one, *rest in visits],
         "more": snapshots.count() + sent.count() - len(visits),
     }
-    return render_to_string("admin/injections/entered.html", context)
-
-
-EntryPages.panels.append(conversations_entered)

@@ -1,24 +1,10 @@
-"""How far a memory reaches: its privacy and its class, which the user sets with one control."""
+"""Who gets a memory at each position of the control that sets its privacy and its class."""
 
 from typing import TypedDict
 
-from django.db import models
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
-from memories.models import Entry, Kind, Policy, Pool
-
-
-class Reach(models.TextChoices):
-    PRIVATE = "private", gettext_lazy("Private")
-    MANUAL = Policy.MANUAL.value, Policy.MANUAL.label
-    PROJECT = Policy.PROJECT.value, Policy.PROJECT.label
-    UNIVERSAL = Policy.UNIVERSAL.value, Policy.UNIVERSAL.label
-
-
-class ReachEdits(TypedDict):
-    policy: str
-    private: bool
+from memories.models import Entry, Kind, Pool, Reach
 
 
 class ReachChoice(TypedDict):
@@ -31,23 +17,13 @@ class ReachChoice(TypedDict):
     available: bool
 
 
-def reach_of(entry: Entry) -> Reach:
-    return Reach.PRIVATE if entry.private or entry.pool.private else Reach(entry.policy)
-
-
-def reach_edits(reach: str) -> ReachEdits:
-    """What the write functions are given, to set a memory's reach."""
-    private = reach == Reach.PRIVATE
-    return {"policy": Policy.MANUAL if private else reach, "private": private}
-
-
 def reach_choices(entry: Entry) -> list[ReachChoice]:
     return [
         {
             "value": reach.value,
             "label": str(reach.label),
             "line": _obstacle(entry, reach) or _who_gets(entry, reach),
-            "chosen": reach == reach_of(entry),
+            "chosen": reach == entry.reach,
             "available": not _obstacle(entry, reach),
         }
         for reach in Reach

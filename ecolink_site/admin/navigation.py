@@ -1,4 +1,4 @@
-"""The sidebar."""
+"""The sidebar, and the counts of what waits for the user."""
 
 from typing import Any
 
@@ -10,9 +10,12 @@ from memories.compression.proposals import merges_waiting
 from memories.queries.suggestions import suggestions_waiting
 
 
+def waiting_counts() -> dict[str, int]:
+    return {"suggestions": suggestions_waiting().count(), "merges": merges_waiting().count()}
+
+
 def sidebar(_request: HttpRequest) -> list[dict[str, Any]]:
-    waiting = suggestions_waiting().count()
-    proposed = merges_waiting().count()
+    waiting = waiting_counts()
     groups = {
         "": [
             _item(_("Home"), "home", "index"),
@@ -21,8 +24,10 @@ def sidebar(_request: HttpRequest) -> list[dict[str, Any]]:
             _item(_("Conversations"), "forum", "injections_conversation_changelist"),
         ],
         _("Tidy up"): [
-            _item(_("Review inbox"), "inbox", "memories_suggestion_changelist", waiting),
-            _item(_("Compression"), "compress", "memories_merge_changelist", proposed),
+            _item(
+                _("Review inbox"), "inbox", "memories_suggestion_changelist", waiting["suggestions"]
+            ),
+            _item(_("Compression"), "compress", "memories_merge_changelist", waiting["merges"]),
             _item(_("Trash"), "delete", "trash"),
         ],
         _("Set up"): [

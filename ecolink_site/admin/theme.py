@@ -17,7 +17,10 @@ UNFOLD: dict[str, Any] = {
     ],
     "SHOW_HISTORY": False,
     "STYLES": [_static(f"memories/{name}.css") for name in ("admin", "controls", "frame", "texts")],
-    "SCRIPTS": [_static("ecolink/secret-path.js"), _static("memories/admin.js")],
+    "SCRIPTS": [
+        _static(name)
+        for name in ("ecolink/secret-path.js", "memories/admin.js", "memories/forms.js")
+    ],
     "SIDEBAR": {"navigation": "ecolink_site.admin.navigation.sidebar"},
     "COLORS": {
         "primary": {

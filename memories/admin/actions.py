@@ -5,70 +5,121 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from memories.admin.base import BY_OWNER, ServiceAdmin, answers, go_back, seen_position
-from memories.admin.forms import DestinationForm
-from memories.models import Policy
+from memories.admin.base import (
+    BY_OWNER,
+    ServiceAdmin,
+    answers,
+    report,
+    seen_position,
+    writing_as_seen,
+)
+from memories.admin.forms import DestinationForm, LiftPrivacyForm
+from memories.models import Reach
 from memories.models.entries import EntryQuerySet
+from memories.reach import describe_reach
 from memories.services import organising
 from memories.services.trash import entries_trash
-from memories.transactions import writing
 
 NAME_CLASH_RULE = _(
     "Nothing is overwritten: a memory whose name is already in use there gets a number after it."
 )
 
 
-@admin.action(description=_("Make universal"))
-def make_universal(
-    _admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet
+@admin.action(description=_("Make private"))
+def make_private(
+    model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet
 ) -> HttpResponse:
-    count = organising.entries_classify(
-        entries, Policy.UNIVERSAL, BY_OWNER, seen=seen_position(request)
-    )
-    done = ngettext("Made %(count)d memory universal.", "Made %(count)d memories universal.", count)
-    return _report(request, done, count)
+    return _set_reach(model_admin, request, entries, Reach.PRIVATE)
 
 
 @admin.action(description=_("Make manual"))
-def make_manual(_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-    count = organising.entries_classify(
-        entries, Policy.MANUAL, BY_OWNER, seen=seen_position(request)
+def make_manual(
+    model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet
+) -> HttpResponse:
+    return _set_reach(model_admin, request, entries, Reach.MANUAL)
+
+
+@admin.action(description=_("Set to “This project”"))
+def make_project(
+    model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet
+) -> HttpResponse:
+    return _set_reach(model_admin, request, entries, Reach.PROJECT)
+
+
+@admin.action(description=_("Make universal"))
+def make_universal(
+    model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet
+) -> HttpResponse:
+    return _set_reach(model_admin, request, entries, Reach.UNIVERSAL)
+
+
+def _set_reach(
+    model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet, reach: Reach
+) -> HttpResponse:
+    if reach != Reach.PRIVATE:
+        if entries.filter(pool__private=True).exists():
+            messages.warning(request, _("Memories in a private pool stay private."))
+        entries = entries.filter(pool__private=False)
+        private = entries.filter(private=True)
+        # Among others, a private memory is easily selected by mistake.
+        if private.exists() and entries.public().exists():
+            form = LiftPrivacyForm(answers(request))
+            if not form.is_valid():
+                return model_admin.confirmation(
+                    request,
+                    private,
+                    title=_("Set to “%(reach)s”") % {"reach": reach.label},
+                    question=_("These are private. Should they change too?"),
+                    explanation=[f"{reach.label} · {describe_reach(reach)}"],
+                    form=form,
+                )
+            entries = entries if form.cleaned_data["lift_privacy"] else entries.public()
+    with writing_as_seen(request, entries):
+        count = organising.entries_set_reach(entries, reach, BY_OWNER, seen=seen_position(request))
+    done = ngettext(
+        "%(count)d memory is now “%(reach)s”.", "%(count)d memories are now “%(reach)s”.", count
     )
-    done = ngettext("Made %(count)d memory manual.", "Made %(count)d memories manual.", count)
-    return _report(request, done, count)
+    return report(request, done, count, reach=reach.label)
 
 
 @admin.action(description=_("Pin"))
 def pin(_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-    count = organising.entries_pin(entries, pinned=True)
+    with writing_as_seen(request, entries):
+        count = organising.entries_pin(entries, pinned=True)
     done = ngettext("Pinned %(count)d memory.", "Pinned %(count)d memories.", count)
-    return _report(request, done, count)
+    return report(request, done, count)
 
 
 @admin.action(description=_("Unpin"))
 def unpin(_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-    count = organising.entries_pin(entries, pinned=False)
+    with writing_as_seen(request, entries):
+        count = organising.entries_pin(entries, pinned=False)
     done = ngettext("Unpinned %(count)d memory.", "Unpinned %(count)d memories.", count)
-    return _report(request, done, count)
+    return report(request, done, count)
 
 
 @admin.action(description=_("Archive"))
 def archive(_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-    count = organising.entries_archive(entries, archived=True)
+    with writing_as_seen(request, entries):
+        count = organising.entries_archive(entries, archived=True)
     done = ngettext("Archived %(count)d memory.", "Archived %(count)d memories.", count)
-    return _report(request, done, count)
+    return report(request, done, count)
 
 
 @admin.action(description=_("Unarchive"))
 def unarchive(_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-    count = organising.entries_archive(entries, archived=False)
+    with writing_as_seen(request, entries):
+        count = organising.entries_archive(entries, archived=False)
     done = ngettext("Unarchived %(count)d memory.", "Unarchived %(count)d memories.", count)
-    return _report(request, done, count)
+    return report(request, done, count)
 
 
 @admin.action(description=_("Move to another pool"))
 def move(model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
     form = DestinationForm(answers(request))
+    if form.is_valid():
+        with form.showing_refusals(), writing_as_seen(request, entries):
+            count, renamed = organising.entries_move(entries, form.pool_id())
     if not form.is_valid():
         return model_admin.confirmation(
             request,
@@ -78,21 +129,19 @@ def move(model_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet
             explanation=[NAME_CLASH_RULE],
             form=form,
         )
-    with writing():
-        count, renamed = organising.entries_move(entries, form.pool_id())
     report_renamed(request, renamed)
-    return _report(
-        request, ngettext("Moved %(count)d memory.", "Moved %(count)d memories.", count), count
-    )
+    done = ngettext("Moved %(count)d memory.", "Moved %(count)d memories.", count)
+    return report(request, done, count)
 
 
 @admin.action(description=_("Move to the trash"))
 def trash(_admin: ServiceAdmin, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-    count = entries_trash(entries)
+    with writing_as_seen(request, entries):
+        count = entries_trash(entries)
     done = ngettext(
         "Moved %(count)d memory to the trash.", "Moved %(count)d memories to the trash.", count
     )
-    return _report(request, done, count)
+    return report(request, done, count)
 
 
 def report_renamed(request: HttpRequest, count: int) -> None:
@@ -103,10 +152,3 @@ def report_renamed(request: HttpRequest, count: int) -> None:
             count,
         )
         messages.warning(request, warning % {"count": count})
-
-
-def _report(request: HttpRequest, done: str, count: int) -> HttpResponse:
-    if count:
-        return go_back(request, done % {"count": count})
-    messages.info(request, _("There was nothing to change."))
-    return go_back(request)

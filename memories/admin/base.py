@@ -1,6 +1,7 @@
 """What the admin's lists and pages have in common."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
@@ -12,11 +13,15 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
 from memories import changes
 from memories.models import Source
+from memories.models.entries import EntryQuerySet
+from memories.services.bulk import require_unchanged
 from memories.services.entries import Provenance
+from memories.transactions import writing
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -45,6 +50,14 @@ def go_back(request: HttpRequest, success: str = "") -> HttpResponse:
     return HttpResponseRedirect(back_url(request))
 
 
+def report(request: HttpRequest, done: str, count: int, **details: Any) -> HttpResponse:
+    """Go back, and say `done` if an action has changed anything."""
+    if count:
+        return go_back(request, done % {"count": count, **details})
+    messages.info(request, _("There was nothing to change."))
+    return go_back(request)
+
+
 def whole_number(values: Mapping[str, Any], name: str, default: int = 0) -> int:
     value = str(values.get(name, ""))
     return int(value) if value.isdecimal() and len(value) < 10 else default
@@ -53,6 +66,14 @@ def whole_number(values: Mapping[str, Any], name: str, default: int = 0) -> int:
 def seen_position(request: HttpRequest) -> int:
     """Where the change feed stood when the user's page was drawn."""
     return whole_number(request.POST, "seen")
+
+
+@contextmanager
+def writing_as_seen(request: HttpRequest, entries: EntryQuerySet) -> Iterator[None]:
+    """Refuse to act on an entry that has changed, or joined a "select all", since then."""
+    with writing():
+        require_unchanged(entries, seen_position(request))
+        yield
 
 
 class _ForgivingPaginator(Paginator):  # type: ignore[type-arg]

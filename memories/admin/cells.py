@@ -1,7 +1,8 @@
 """Small pieces of HTML for the rows of lists. Whatever they are given is escaped."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from urllib.parse import urlencode
+from typing import Any
 
 from django.contrib.admin.utils import quote
 from django.urls import reverse
@@ -11,7 +12,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from memories.models import UNDATED, Entry, Kind, Policy, Pool
+from memories.admin.rendering import highlighted
+from memories.models import UNDATED, Entry, Kind, Pool
+from memories.reach import ReachChoice, reach_choices
 
 
 def entry_url(entry: Entry, query: str = "") -> str:
@@ -54,38 +57,52 @@ def traits(entry: Entry) -> SafeString:
     return format_html_join(" ", "{}", badges)
 
 
-def summary(entry: Entry, query: str = "") -> SafeString:
-    """A link to an entry: its name above the start of its text."""
+def summary(entry: Entry, query: str = "", question: str = "") -> SafeString:
+    """A link to an entry: its name above a line of its text, with matches of `question` marked."""
     preview = entry.preview + ("…" if entry.chars > len(entry.preview) else "")
     return format_html(
         '<a href="{}" class="eco-summary"><span class="eco-clip">{} '
         '<span class="eco-strong">{}</span></span><span class="eco-clip">{}</span></a>',
         entry_url(entry, query),
         traits(entry),
-        entry.key or "",
-        preview,
+        highlighted(entry.key or "", question),
+        highlighted(preview, question),
     )
 
 
 def pool_link(pool: Pool) -> SafeString:
-    return format_html(
-        '<a href="{0}?{1}" class="eco-clip" title="{2}">{2}</a>',
-        reverse("admin:memories_entry_changelist"),
-        urlencode({"pool": pool.id}),
-        pool,
+    """Pointing at it shows the code, which tells apart two chats of one title."""
+    link = '<a href="{0}" class="eco-clip" title="{1} · {2}">{1}</a>'
+    return format_html(link, pool_url(pool), pool, pool.code)
+
+
+def source_link(source: Mapping[str, Any]) -> SafeString:
+    """A web page that an answer cites. Any other kind of address is shown as text."""
+    url, title = source["url"], source["title"] or source["url"]
+    if not url.lower().startswith(("http://", "https://")):
+        return format_html("{} {}", source["title"], url)
+    return format_html('<a href="{0}" title="{0}" rel="noreferrer">{1}</a>', url, title)
+
+
+def reach_control(entry: Entry, choices: list[ReachChoice] | None = None) -> SafeString:
+    """Four buttons that set who gets an entry. They submit whatever form they stand in."""
+    url = reverse("admin:memories_entry_reach", args=[entry.ref, entry.version])
+    buttons = format_html_join(
+        "",
+        '<button formaction="{url}" name="reach" value="{value}" title="{line}" '
+        'aria-pressed="{pressed}"{disabled}>{label}</button>',
+        (
+            {
+                **choice,
+                "url": url,
+                "pressed": "true" if choice["chosen"] else "false",
+                "disabled": "" if choice["available"] else " disabled",
+            }
+            for choice in choices or reach_choices(entry)
+        ),
     )
-
-
-def policy_toggle(entry: Entry) -> SafeString:
-    """A switch that reclassifies in one click. It submits whatever form it stands in."""
-    universal = entry.policy == Policy.UNIVERSAL
-    other = Policy.MANUAL if universal else Policy.UNIVERSAL
     return format_html(
-        '<button formaction="{}" name="version" value="{}" class="eco-toggle {}" title="{}">'
-        "{}</button>",
-        reverse("admin:memories_entry_classify", args=[entry.ref, other.value]),
-        entry.version,
-        entry.policy,
-        _("Make manual") if universal else _("Make universal"),
-        Policy(entry.policy).label,
+        '<span class="eco-segments eco-reach" role="group" aria-label="{}">{}</span>',
+        _("Who gets it"),
+        buttons,
     )

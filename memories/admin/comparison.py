@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
-from rapidfuzz.distance import Indel
-
-from memories.admin.alignment import Block, align
+from rapidfuzz.distance import Indel, Levenshtein
 
 ROWS_PER_PAGE = 200
 CONTEXT_ROWS = 3
 # Below this likeness, marking the words that two rows share would only be noise.
 _RELATED = 0.3
+# Lining up two texts costs their length times their edits. Past this, they count as unrelated.
+_MAX_WORK = 1_000_000_000
 
 # A row is a line. A long line is cut where a sentence ends, so that an edit early in it does not
 # shift every later cut.
@@ -24,6 +25,14 @@ _ROW = re.compile(
 )
 _WORD = re.compile(r"[A-Za-z]+|\d+|\r\n|.", re.DOTALL)
 _VISIBLE = str.maketrans({"\r": "␍", "\n": "↵"})
+
+
+class Block(NamedTuple):
+    """A run of items on each side, which are the same or which replace one another."""
+
+    same: bool
+    old: range
+    new: range
 
 
 class Row(NamedTuple):
@@ -83,6 +92,22 @@ def marked(old: str, new: str, *, line_ends: bool = False) -> tuple[SafeString, 
                 shown = text.translate(_VISIBLE) if line_ends else text
                 html.append(format_html("<{0}>{1}</{0}>", tag, shown))
     return mark_safe("".join(removed)), mark_safe("".join(added))  # noqa: S308
+
+
+def align(old: list[str], new: list[str]) -> list[Block]:
+    """Blocks that cover both sequences in order, and are same and different in turn."""
+    most_edits = _MAX_WORK // max(len(old), len(new), 1)
+    edits = Levenshtein.distance(old, new, score_cutoff=most_edits)
+    if edits > most_edits:
+        return [Block(False, range(len(old)), range(len(new)))]
+    blocks = []
+    steps = Levenshtein.opcodes(old, new, score_hint=edits)
+    for same, run in groupby(steps, key=lambda step: step.tag == "equal"):
+        first, *rest = run
+        last = rest[-1] if rest else first
+        left, right = range(first.src_start, last.src_end), range(first.dest_start, last.dest_end)
+        blocks.append(Block(same, left, right))
+    return blocks
 
 
 class _Side:

@@ -1,8 +1,7 @@
 """One memory's pages: reading and editing, adding, and its versions."""
 
-from collections.abc import Callable
 from io import BytesIO
-from typing import Any, ClassVar
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -11,16 +10,16 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from memories import changes
+from memories import changes, search
 from memories.admin.base import BY_OWNER, ServiceAdmin, whole_number
 from memories.admin.cells import entry_url
 from memories.admin.comparison import compare
 from memories.admin.forms import AddForm, EditForm
-from memories.admin.line_ends import unified
-from memories.admin.reading import text_part
-from memories.errors import Missing, Refusal, StaleVersion
-from memories.models import SHARED, Entry, Suggestion
+from memories.admin.reading import Part, text_part
+from memories.errors import Missing, StaleVersion
+from memories.models import SHARED, Entry, Suggestion, Version
 from memories.queries.lookup import version_find
+from memories.reach import ReachChoice, reach_choices
 from memories.services.entries import entry_restore_version, entry_update
 from memories.services.organising import entry_create
 from memories.transactions import writing
@@ -30,8 +29,7 @@ VERSIONS_PER_PAGE = 20
 
 
 class EntryPages(ServiceAdmin):
-    # Cards that apps above this one add to an entry's page, each as HTML.
-    panels: ClassVar[list[Callable[[Entry], str]]] = []
+    entry_template = "admin/memories/entry/entry.html"
 
     def get_urls(self) -> list[Any]:
         version = self.admin_site.admin_view(self.version_view)
@@ -45,22 +43,16 @@ class EntryPages(ServiceAdmin):
     ) -> HttpResponse:
         form = AddForm(request.POST or None, initial={"pool": request.GET.get("pool", SHARED)})
         if form.is_valid():
-            typed = {name: form.cleaned_data[name] for name in ("kind", "key", "policy")}
-            try:
-                with writing():
-                    content = unified(form.cleaned_data["content"])
-                    entry = entry_create(content, BY_OWNER, pool_id=form.pool_id(), **typed)
-            except Refusal as refusal:
-                form.add_error(None, str(refusal))
-            else:
-                messages.success(request, _("The memory was added."))
-                return redirect(entry_url(entry))
-        return self._add_page(request, form)
+            with form.showing_refusals(), writing():
+                entry = entry_create(by=BY_OWNER, pool_id=form.pool_id(), **form.entry_parts())
+        if not form.is_valid():
+            return self._add_page(request, form)
+        messages.success(request, _("The memory was added."))
+        return redirect(entry_url(entry))
 
     def _add_page(self, request: HttpRequest, form: AddForm) -> HttpResponse:
-        return self.page(
-            request, "admin/memories/entry/add.html", title=_("Add a memory"), form=form
-        )
+        template, unsaved = "admin/memories/entry/add.html", request.method == "POST"
+        return self.page(request, template, title=_("Add a memory"), form=form, unsaved=unsaved)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -76,62 +68,60 @@ class EntryPages(ServiceAdmin):
             return self._offer_as_new(request)
 
         form = EditForm(request.POST)
-        try:
-            if form.is_valid():
-                edits = form.edits(version_find(entry, form.cleaned_data["number"]).content)
-                saved = entry_update(entry.ref, form.cleaned_data["version"], BY_OWNER, **edits)
-                changed = saved.version != form.cleaned_data["version"]
-                messages.success(
-                    request, _("Saved.") if changed else _("There was nothing to change.")
-                )
-                return redirect(request.get_full_path())
-        except StaleVersion:
-            return self._conflict_page(request, _entry(object_id), seen, edits)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        return self._entry_page(request, entry, seen, form=form, editing=True)
+        if form.is_valid():
+            with form.showing_refusals():
+                return self._save(request, entry, seen, form)
+        return self._entry_page(request, entry, seen, form=form, unsaved=True)
 
-    def _conflict_page(
-        self, request: HttpRequest, entry: Entry, seen: int, edits: dict[str, str]
-    ) -> HttpResponse:
-        """The user's edits on top of the entry as it is now, which a second Save will store."""
-        text = entry.current_version().content
-        return self._entry_page(
-            request,
-            entry,
-            seen,
-            form=EditForm.of(entry, text, **edits),
-            editing=True,
-            conflict=compare(text, edits.get("content", text)),
-        )
+    def _save(self, request: HttpRequest, entry: Entry, seen: int, form: EditForm) -> HttpResponse:
+        edits = form.edits(version_find(entry, form.cleaned_data["number"]).content)
+        try:
+            entry_update(entry.ref, form.cleaned_data["version"], BY_OWNER, **edits)
+        except StaleVersion:
+            entry = _entry(str(entry.id))
+            text = entry.current_version().content
+            stored = {"key": entry.key or "", "content": text}
+            # A form that is sent twice finds its own edits stored, which is no conflict.
+            if stored | edits != stored or not edits:
+                # The user's edits on top of the entry as it is now, for a second Save to store.
+                again = EditForm.of(entry, text, **edits)
+                conflict = compare(text, edits.get("content", text))
+                return self._entry_page(
+                    request, entry, seen, form=again, conflict=conflict, unsaved=True
+                )
+        messages.success(request, _("Saved.") if edits else _("There was nothing to change."))
+        return redirect(request.get_full_path())
 
     def _offer_as_new(self, request: HttpRequest) -> HttpResponse:
         messages.error(
             request,
             _("That memory was deleted while you edited it. You can save your text as a new one."),
         )
-        typed = {name: request.POST.get(name, "") for name in ("key", "content", "kind", "pool")}
-        return self._add_page(request, AddForm(initial=typed))
+        kept = ("key", "content", "kind", "pool", "reach")
+        return self._add_page(request, AddForm(initial={n: request.POST.get(n, "") for n in kept}))
 
     def _entry_page(
         self, request: HttpRequest, entry: Entry, seen: int, **context: Any
     ) -> HttpResponse:
+        shown = self.entry_context(request, entry) | context
+        return self.page(request, self.entry_template, seen=seen, **shown)
+
+    def entry_context(self, request: HttpRequest, entry: Entry) -> dict[str, Any]:
         current = entry.current_version()
         versions = entry.versions.defer("content")
-        return self.page(
-            request,
-            "admin/memories/entry/entry.html",
-            **_heading(entry),
-            **{"form": EditForm.of(entry, current.content)} | context,
-            seen=seen,
-            version=current,
-            part=text_part(current.content, whole_number(request.GET, "page", 1)),
-            first=versions.order_by("number").first(),
-            versions=versions.order_by("-number")[:RECENT],
-            classifications=entry.classifications.order_by("-timestamp", "-id"),
-            suggested=entry.suggestions.filter(status=Suggestion.Status.WAITING).exists(),
-            panels=[panel(entry) for panel in self.panels],
-        )
+        return _heading(entry) | {
+            "form": EditForm.of(entry, current.content),
+            "version": current,
+            "part": _part(request, entry, current),
+            "reach_choices": self.reach_choices(entry),
+            "first": versions.order_by("number").first(),
+            "versions": versions.order_by("-number")[:RECENT],
+            "classifications": entry.classifications.order_by("-timestamp", "-id"),
+            "suggested": entry.suggestions.filter(status=Suggestion.Status.WAITING).exists(),
+        }
+
+    def reach_choices(self, entry: Entry) -> list[ReachChoice]:
+        return reach_choices(entry)
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
@@ -169,7 +159,7 @@ class EntryPages(ServiceAdmin):
             "admin/memories/entry/version.html",
             **_heading(entry, _("Version %(number)d") % {"number": number}),
             version=version,
-            part=text_part(version.content, whole_number(request.GET, "page", 1)),
+            part=_part(request, entry, version),
         )
 
 
@@ -179,6 +169,18 @@ def _entry(object_id: str) -> Entry:
     if entry := Entry.objects.select_related("pool").filter(id=entry_id).first():
         return entry
     raise Missing(_("That memory does not exist. It may have been erased."))
+
+
+def _part(request: HttpRequest, entry: Entry, version: Version) -> Part:
+    """The page that is asked for, else the one at an offset, else the one that a search found."""
+    asked, at = request.GET, None
+    question = asked.get("q", "").strip()
+    if "at" in asked:
+        at = min(whole_number(asked, "at"), version.chars - 1)
+    elif question and "page" not in asked:
+        embedded = entry if version.number == entry.number else None
+        at = search.locate(question, embedded, version.content).offset
+    return text_part(version, whole_number(asked, "page", 1), at=at, question=question)
 
 
 def _heading(entry: Entry, subpage: str = "") -> dict[str, Any]:

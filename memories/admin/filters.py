@@ -6,14 +6,16 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
-from memories.models import Kind, Policy
-from memories.queries.pools import pool_ids_named, pool_rows
+from memories.models import SHARED, Kind, Pool, Reach
+from memories.queries.audience import OWNER
+from memories.services.preferences import private_since_upgrade
 
 UNUSED_AFTER = timedelta(days=30)
 
@@ -27,8 +29,15 @@ def options(choices: Iterable[tuple[str, Any]], chosen: str | None) -> SafeStrin
     )
 
 
-def pool_choices() -> list[tuple[str, str]]:
-    return [(pool["id"], pool["name"]) for pool in pool_rows()]
+def pool_choices(also: Iterable[str] = ()) -> list[tuple[str, str]]:
+    """`shared`, then the projects. A chat's pool is listed only if it is in `also`."""
+    listed = Q(kind=Pool.Kind.PROJECT) | Q(id__in=also)
+    pools = Pool.objects.filter(listed, merged_into=None).exclude(id=SHARED)
+    shared = Pool.objects.filter(id=SHARED).first() or Pool(id=SHARED, kind=Pool.Kind.SHARED)
+    return [
+        (pool.id, f"{pool} · {pool.code}" if pool.kind == Pool.Kind.CHAT else str(pool))
+        for pool in [shared, *pools.order_by("-kind", Lower("name"))]
+    ]
 
 
 class Menu(admin.SimpleListFilter):
@@ -63,11 +72,19 @@ class PoolMenu(Menu):
     title = _("All pools")
     parameter_name = "pool"
 
+    def __init__(self, request: HttpRequest, *others: Any) -> None:
+        asked = request.GET.get("pool")
+        self.pool_ids = OWNER.pool_ids(asked) if asked else []
+        super().__init__(request, *others)
+
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return pool_choices()
+        return pool_choices(also=self.pool_ids)
+
+    def value(self) -> str | None:
+        return next(iter(self.pool_ids), None)
 
     def condition(self, value: str) -> Q:
-        return Q(pool__in=pool_ids_named(value))
+        return Q(pool__in=self.pool_ids)
 
 
 class KindMenu(Menu):
@@ -76,10 +93,14 @@ class KindMenu(Menu):
     values = Kind.choices
 
 
-class PolicyMenu(Menu):
+class ReachMenu(Menu):
     title = _("All classifications")
     parameter_name = "policy"
-    values = Policy.choices
+    values = Reach.choices
+
+    def condition(self, value: str) -> Q:
+        private = Q(private=True) | Q(pool__private=True)
+        return private if value == Reach.PRIVATE else Q(policy=value) & ~private
 
 
 class StateMenu(Menu):
@@ -90,9 +111,12 @@ class StateMenu(Menu):
         ("archived", _("Archived")),
         ("active", _("Not archived")),
         ("unused", _("Not used for 30 days")),
+        ("upgrade", _("Made private by the upgrade")),
     )
 
     def condition(self, value: str) -> Q:
+        if value == "upgrade":
+            return Q(id__in=private_since_upgrade().values("id"))
         cutoff = timezone.now() - UNUSED_AFTER
         # A memory written last week has not had its 30 days yet.
         unused = Q(timestamp__lt=cutoff) & ~Q(last_used_at__gte=cutoff)

@@ -1,5 +1,7 @@
 """Forms only gather what was typed. The services check it."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -8,25 +10,31 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from memories.admin.filters import options, pool_choices
-from memories.admin.line_ends import unified, with_line_ends_of
-from memories.models import SHARED, Entry, Kind, Policy, Preferences
-from memories.services.pools import pool_choose
-from memories.text import MAX_NAME_CHARS
+from memories.errors import Refusal
+from memories.models import SHARED, Entry, Kind, Reach
+from memories.reach import describe_reach
+from memories.services.pools import project_create
+from memories.text import MAX_NAME_CHARS, unified_line_ends, with_line_ends_of
 
-_POLICY_HELP = _(
-    "A universal memory opens every new DSH conversation. A manual one enters when you pick it, "
-    "or when the web chat recalls it as a relevant fact."
-)
+
+class ServiceForm(forms.Form):
+    @contextmanager
+    def showing_refusals(self) -> Iterator[None]:
+        """A refusal becomes an error of the form, which keeps what was typed."""
+        try:
+            yield
+        except Refusal as refusal:
+            self.add_error(None, str(refusal))
 
 
 class PoolSelect(forms.Widget):
+    """Lists `shared` and the projects, and of the chats' pools only those in `also`."""
+
+    also: Sequence[str] = ()
+
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        choices = pool_choices()
-        if SHARED not in dict(choices):
-            choices.insert(0, (SHARED, str(_("shared"))))
-        return format_html(
-            '<select name="{}" id="{}">{}</select>', name, attrs["id"], options(choices, value)
-        )
+        choices = options(pool_choices(also=[value, *self.also]), value)
+        return format_html('<select name="{}" id="{}">{}</select>', name, attrs["id"], choices)
 
 
 class BodyField(forms.CharField):
@@ -37,34 +45,39 @@ class BodyField(forms.CharField):
         self.validators = []
 
 
-class DestinationForm(forms.Form):
+class DestinationForm(ServiceForm):
     pool = forms.CharField(label=_("pool"), widget=PoolSelect, initial=SHARED)
     new_pool = forms.CharField(
-        label=_("or a new pool named"), max_length=MAX_NAME_CHARS, required=False
+        label=_("or a new project named"), max_length=MAX_NAME_CHARS, required=False
     )
 
     def pool_id(self) -> str:
-        return pool_choose(self.cleaned_data["new_pool"] or self.cleaned_data["pool"])
+        name = self.cleaned_data["new_pool"]
+        return project_create(name) if name else str(self.cleaned_data["pool"])
 
 
-class TextForm(forms.Form):
+class LiftPrivacyForm(forms.Form):
+    lift_privacy = forms.BooleanField(
+        label=_("change these too, so that they are no longer private"), required=False
+    )
+
+
+class TextForm(ServiceForm):
     key = forms.CharField(
         label=_("name"),
         required=False,
         help_text=_("An artifact needs a name. A fact may go without."),
     )
     content = BodyField(label=_("text"), widget=forms.Textarea({"rows": 7}))
-    policy = forms.ChoiceField(
-        label=_("classification"),
-        choices=Policy.choices,
-        initial=Policy.MANUAL,
-        widget=forms.RadioSelect,
-        help_text=_POLICY_HELP,
-    )
+
+
+def _described_reaches() -> list[tuple[str, str]]:
+    label = '{} <span class="eco-muted">· {}</span>'
+    return [(one.value, format_html(label, one.label, describe_reach(one))) for one in Reach]
 
 
 class AddForm(TextForm, DestinationForm):
-    field_order = ("kind", "key", "content", "policy", "pool", "new_pool")
+    field_order = ("kind", "key", "content", "reach", "pool", "new_pool")
     kind = forms.ChoiceField(
         label=_("kind"),
         choices=Kind.choices,
@@ -72,6 +85,21 @@ class AddForm(TextForm, DestinationForm):
         widget=forms.RadioSelect,
         help_text=_("A fact is a short statement. An artifact is a whole answer or document."),
     )
+    reach = forms.ChoiceField(
+        label=_("who gets it"),
+        choices=_described_reaches,
+        initial=Reach.MANUAL,
+        widget=forms.RadioSelect,
+        help_text=_("A manual fact that looks sensitive becomes private by itself."),
+    )
+
+    def entry_parts(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        reach = Reach(typed["reach"])
+        # Leaving the default alone is no decision that the text may be shared.
+        change = {"policy": reach.value} if reach == Reach.MANUAL else reach.as_change()
+        text = unified_line_ends(typed["content"])
+        return {"content": text, "kind": typed["kind"], "key": typed["key"], **change}
 
 
 class EditForm(TextForm):
@@ -80,37 +108,20 @@ class EditForm(TextForm):
     version = forms.CharField(widget=forms.HiddenInput)
     number = forms.IntegerField(widget=forms.HiddenInput)
     first_key = forms.CharField(widget=forms.HiddenInput, required=False)
-    first_policy = forms.CharField(widget=forms.HiddenInput)
     # For adding the text again, should the entry be deleted meanwhile.
     kind = forms.CharField(widget=forms.HiddenInput, required=False)
     pool = forms.CharField(widget=forms.HiddenInput, required=False)
+    reach = forms.CharField(widget=forms.HiddenInput, required=False)
 
     @classmethod
     def of(cls, entry: Entry, text: str, **edits: str) -> "EditForm":
-        shown = {"key": entry.key, "content": text, "policy": entry.policy}
-        first = {"first_key": entry.key, "first_policy": entry.policy}
-        kept = {name: getattr(entry, name) for name in ("version", "number", "kind")}
-        return cls(initial=shown | edits | first | kept | {"pool": entry.pool_id})
+        kept = {name: getattr(entry, name) for name in ("version", "number", "kind", "reach")}
+        began = {"key": entry.key, "first_key": entry.key, "content": text, "pool": entry.pool_id}
+        return cls(initial=kept | began | edits)
 
-    def edits(self, first_text: str) -> dict[str, str]:
+    def edits(self, first_text: str) -> dict[str, Any]:
         """The parts that the user has changed."""
         typed = self.cleaned_data
-        edits = {
-            name: typed[name] for name in ("key", "policy") if typed[name] != typed[f"first_{name}"]
-        }
-        if unified(typed["content"]) != unified(first_text):
-            edits["content"] = with_line_ends_of(first_text, typed["content"])
-        return edits
-
-
-class PoolNameForm(forms.Form):
-    name = forms.CharField(label=_("name"), max_length=MAX_NAME_CHARS, required=False)
-
-
-class PoolMergeForm(forms.Form):
-    into = forms.CharField(label=_("the pool that stays"), widget=PoolSelect)
-
-
-class PreferencesForm(forms.Form):
-    review_everything = Preferences._meta.get_field("review_everything").formfield()
-    blocked_words = Preferences._meta.get_field("blocked_words").formfield()
+        began = {"key": typed["first_key"], "content": first_text}
+        now = {"key": typed["key"], "content": with_line_ends_of(first_text, typed["content"])}
+        return {name: value for name, value in now.items() if value != began[name]}

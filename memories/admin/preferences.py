@@ -7,10 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from memories.admin.base import ServiceAdmin, go_back
-from memories.admin.forms import PreferencesForm
-from memories.errors import Refusal
+from memories.admin.forms import ServiceForm
 from memories.models import Preferences
+from memories.search import meaning
 from memories.services.preferences import preferences_update
+
+
+class PreferencesForm(ServiceForm):
+    review_everything = Preferences._meta.get_field("review_everything").formfield()
+    blocked_words = Preferences._meta.get_field("blocked_words").formfield()
+    search_model_source = Preferences._meta.get_field("search_model_source").formfield()
 
 
 @admin.register(Preferences)
@@ -19,12 +25,10 @@ class PreferencesAdmin(ServiceAdmin):
         """There is one row, so its form takes the place of a list."""
         preferences = Preferences.load()
         form = PreferencesForm(request.POST or None, initial=vars(preferences))
-        try:
-            if form.is_valid():
+        if form.is_valid():
+            with form.showing_refusals():
                 preferences_update(**form.cleaned_data)
                 return go_back(request, str(_("Saved.")))
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
         return self.page(
             request,
             "admin/memories/preferences.html",
@@ -32,4 +36,5 @@ class PreferencesAdmin(ServiceAdmin):
             opts=None,
             form=form,
             dropped=preferences.dropped,
+            search_model=meaning.status(),
         )

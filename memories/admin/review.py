@@ -13,20 +13,29 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
+from rapidfuzz.distance import Prefix
 
 from memories.admin import cells, filters
-from memories.admin.base import ServiceAdmin, go_back, seen_position
-from memories.admin.comparison import marked
+from memories.admin.base import ServiceAdmin, go_back, seen_position, whole_number
+from memories.admin.comparison import compare, marked
 from memories.models import Entry, Suggestion
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services import suggestions as services
 
 # Facts are short, but a model or a file may offer a long one.
 SHOWN_CHARS = 1500
+_LEAD_CHARS = 100
 
 
-def _start_of(text: str) -> str:
-    return text if len(text) <= SHOWN_CHARS else f"{text[:SHOWN_CHARS]}…"
+def _from_first_difference(before: str, after: str) -> tuple[str, ...]:
+    """As much of each as a row has room for."""
+    same = Prefix.similarity(before, after) if max(len(before), len(after)) > SHOWN_CHARS else 0
+    start = max(same - _LEAD_CHARS, 0)
+    end = start + SHOWN_CHARS
+    return tuple(
+        ("…" if start else "") + text[start:end] + ("…" if text[end:] else "")
+        for text in (before, after)
+    )
 
 
 @admin.register(Suggestion)
@@ -40,7 +49,8 @@ class SuggestionAdmin(ServiceAdmin):
     actions = ("accept", "reject")
     heading = _("Review inbox")
     introduction = _(
-        "A model cannot change a universal or pinned fact. What it proposes waits here for you."
+        "A model cannot change a fact that is pinned or opens conversations. What it proposes "
+        "waits here for you."
     )
     when_empty = _("Nothing waits for review")
 
@@ -59,7 +69,8 @@ class SuggestionAdmin(ServiceAdmin):
         texts = dict(facts.with_content().values_list("id", "content"))  # type: ignore[misc]
         for row in rows:
             before = texts.get(row.fact.id, "") if row.fact else ""
-            row.texts = marked(_start_of(before), _start_of(row.content))
+            row.texts = marked(*_from_first_difference(before, row.content))
+            row.is_cut = max(len(before), len(row.content)) > SHOWN_CHARS
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(require_POST(self.settle_view))
@@ -72,6 +83,9 @@ class SuggestionAdmin(ServiceAdmin):
         if "accept" in request.POST:
             services.suggestion_accept(uuid, seen_version=request.POST["accept"])
             return go_back(request, _accepted(1))
+        if "keep_both" in request.POST:
+            services.suggestion_keep_both(uuid)
+            return go_back(request, str(_("Both are kept.")))
         services.suggestion_reject(uuid)
         return go_back(request, _rejected(1))
 
@@ -82,8 +96,15 @@ class SuggestionAdmin(ServiceAdmin):
         suggestion = self.get_object(request, object_id)
         if suggestion is None:
             return redirect("admin:memories_suggestion_changelist")
-        template = "admin/memories/suggestion/whole.html"
-        return self.page(request, template, title=_("Suggested"), suggestion=suggestion)
+        fact = fact_replaced_by(suggestion)
+        before = fact.current_version().content if fact else ""
+        return self.page(
+            request,
+            "admin/memories/suggestion/whole.html",
+            title=_("Suggested"),
+            suggestion=suggestion,
+            comparison=compare(before, suggestion.content, whole_number(request.GET, "page", 1)),
+        )
 
     @admin.display(description=_("Memory"))
     def subject(self, suggestion: Any) -> str:
@@ -101,23 +122,15 @@ class SuggestionAdmin(ServiceAdmin):
     @admin.display(description=_("Suggested"))
     def after(self, suggestion: Any) -> str:
         text = format_html('<div class="eco-text">{}</div>', suggestion.texts[1])
-        if len(suggestion.content) <= SHOWN_CHARS:
+        if not suggestion.is_cut:
             return text
         url = reverse("admin:memories_suggestion_change", args=[suggestion.id])
         return format_html('{}<a href="{}" class="eco-link">{}</a>', text, url, _("Read all of it"))
 
     @admin.display(description="")
     def decision(self, suggestion: Any) -> str:
-        return format_html(
-            '<div class="eco-row">'
-            '<button formaction="{0}" name="accept" value="{1}" class="eco-button small primary">'
-            '{2}</button><button formaction="{0}" name="reject" class="eco-button small">'
-            "{3}</button></div>",
-            reverse("admin:memories_suggestion_settle", args=[suggestion.uuid]),
-            suggestion.fact.version if suggestion.fact else "",
-            _("Accept"),
-            _("Reject"),
-        )
+        context = {"suggestion": suggestion}
+        return render_to_string("admin/memories/suggestion/decision.html", context)
 
     @admin.action(description=_("Accept"))
     def accept(self, request: HttpRequest, suggestions: QuerySet[Suggestion]) -> HttpResponse:

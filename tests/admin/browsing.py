@@ -1,11 +1,13 @@
 """Using the admin in-process, with the values that its own pages hand to a browser."""
 
+import re
+
 from django.urls import reverse
 
+from memories.harvest.rules import model_write
+from memories.harvest.tags import Tag
 from memories.models import Source, Suggestion
 from memories.services.entries import Provenance
-from memories.services.harvest import model_write
-from memories.tags import Tag
 
 HOME = "/admin/"
 ENTRIES = "/admin/memories/entry/"
@@ -47,6 +49,14 @@ def post(client, url, data, *, on=None):
 
 def act(client, url, action, *ticked, everything=False):
     return post(client, url, selection(client, url, action, *ticked, everything=everything))
+
+
+def click_reach(client, url, reach):
+    """Press a button of the one control on a page."""
+    [action] = re.findall(
+        f'formaction="([^"]+)" name="reach" value="{reach}"', client.get(url).text
+    )
+    return post(client, action, {"reach": reach}, on=url)
 
 
 def confirm(client, question, **answers):

@@ -1,10 +1,7 @@
 from html import unescape
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from memories.admin.line_ends import unified, with_line_ends_of
 from memories.models import Entry, Pool
 from memories.services.entries import entry_update
 from memories.services.pools import pool_ensure
@@ -14,8 +11,7 @@ from tests.admin.browsing import ENTRIES, as_a_textarea_sends, form_in, notices,
 from tests.support.factories import BY_USER, make_artifact, make_fact, only, text_of
 
 ADD = f"{ENTRIES}add/"
-NEW = {"kind": "fact", "key": "", "policy": "manual", "pool": "shared"}
-TEXTS = st.text("ab \r\n", max_size=30)
+NEW = {"kind": "fact", "key": "", "reach": "manual", "pool": "shared"}
 
 
 def open_form(client, entry):
@@ -54,12 +50,6 @@ def test_an_edit_keeps_the_line_ends(owner_client, stored, typed, expected):
     form = open_form(owner_client, artifact) | {"content": as_a_textarea_sends(typed)}
     post(owner_client, page_of(artifact), form)
     assert text_of(artifact) == expected
-
-
-@given(TEXTS, TEXTS)
-def test_restoring_line_ends_changes_nothing_but_line_ends(stored, typed):
-    assert unified(with_line_ends_of(stored, as_a_textarea_sends(typed))) == unified(typed)
-    assert with_line_ends_of(stored, as_a_textarea_sends(stored)) == stored
 
 
 def test_the_largest_chinese_text_can_be_edited(owner_client):
@@ -138,7 +128,7 @@ def test_a_refused_edit_says_why_and_keeps_what_was_typed(owner_client, typed, c
 
 
 def test_a_fact_is_added_by_hand(owner_client):
-    post(owner_client, ADD, NEW | {"content": " Likes\r\ntea ", "policy": "universal"})
+    post(owner_client, ADD, NEW | {"content": " Likes\r\ntea ", "reach": "universal"})
     fact = Entry.objects.get()
     assert (fact.kind, fact.key, text_of(fact)) == ("fact", None, " Likes\ntea ")
     assert fact.classifications.get().policy == "universal"
@@ -150,7 +140,9 @@ def test_an_artifact_is_added_to_a_new_pool(owner_client):
         ADD,
         NEW | {"kind": "artifact", "key": "方案", "content": "#", "new_pool": "P"},
     )
-    assert list(Entry.objects.values_list("kind", "key", "pool")) == [("artifact", "方案", "P")]
+    assert list(Entry.objects.values_list("kind", "key", "pool__name")) == [
+        ("artifact", "方案", "P")
+    ]
 
 
 def test_adding_never_replaces_a_text(owner_client):
@@ -164,3 +156,25 @@ def test_a_refused_addition_leaves_no_new_pool(owner_client):
     response = post(owner_client, ADD, NEW | {"kind": "artifact", "content": "#", "new_pool": "P"})
     assert "A name is required" in response.text
     assert not Pool.objects.exists()
+
+
+def test_a_form_that_is_sent_twice_succeeds_twice_and_acts_once(owner_client):
+    added = [post(owner_client, ADD, NEW | {"content": "Likes tea"}) for _ in range(2)]
+    fact = Entry.objects.get()
+    form = open_form(owner_client, fact) | {"content": "Likes coffee"}
+    saved = [post(owner_client, page_of(fact), form) for _ in range(2)]
+    assert list(map(notices, added + saved)) == ["The memory was added."] * 2 + ["Saved."] * 2
+    assert fact.versions.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen", "outcome"),
+    [
+        ("确诊了抑郁症", "manual", "private"),
+        ("确诊了抑郁症", "universal", "universal"),
+        ("Likes tea", "private", "private"),
+    ],
+)
+def test_a_typed_fact_is_judged_unless_the_user_decides(owner_client, text, chosen, outcome):
+    post(owner_client, ADD, NEW | {"content": text, "reach": chosen})
+    assert Entry.objects.get().reach == outcome

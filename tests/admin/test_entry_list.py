@@ -7,7 +7,15 @@ from memories.services.entries import entry_update
 from memories.services.pools import pool_rename
 from memories.services.trash import entries_trash
 from tests.admin.browsing import ENTRIES, act, confirm, notices, page_of, post, rows, selection
-from tests.support.factories import BY_USER, days_ago, make_artifact, make_fact, only
+from tests.support.factories import (
+    BY_USER,
+    days_ago,
+    make_artifact,
+    make_chat,
+    make_fact,
+    make_project,
+    only,
+)
 
 
 def test_the_list_is_newest_first_and_leaves_out_the_trash(owner_client):
@@ -20,7 +28,7 @@ def test_search_finds_words_deep_in_a_text(owner_client):
     plan = make_artifact("Plan", "Filler. " * 500 + "部署到杭州机房")
     make_fact("Likes tea")
     assert rows(owner_client, f"{ENTRIES}?q=杭州") == [plan]
-    assert "部署到杭州机房" in owner_client.get(f"{ENTRIES}?q=杭州").text
+    assert "部署到<mark>杭州</mark>机房" in owner_client.get(f"{ENTRIES}?q=杭州").text
 
 
 def test_a_chosen_order_also_applies_to_search_results(owner_client):
@@ -55,6 +63,23 @@ def test_filters(owner_client, query, expected):
     assert {row.preview for row in rows(owner_client, f"{ENTRIES}?{query}")} == expected
 
 
+def test_a_filter_that_names_no_pool_says_what_was_meant(owner_client):
+    fact = make_fact(pool=make_project("shop"))
+    assert rows(owner_client, f"{ENTRIES}?pool=Shop") == [fact]
+    response = owner_client.get(f"{ENTRIES}?pool=shpo", follow=True)
+    assert response.redirect_chain == [(ENTRIES, 302)]
+    assert "shop" in notices(response)
+
+
+def test_menus_list_projects_and_only_the_chat_that_is_chosen(owner_client):
+    make_fact(pool=make_project("shop"))
+    make_chat("one", "和老婆吵架")
+    for url in (ENTRIES, f"{ENTRIES}add/"):
+        assert ">shop</option>" in owner_client.get(url).text
+        assert "吵架" not in owner_client.get(url).text
+        assert '"one" selected>和老婆吵架' in owner_client.get(f"{url}?pool=one").text
+
+
 def test_an_entry_links_back_to_the_filtered_list(owner_client):
     fact = make_fact()
     link = f"{page_of(fact)}?_changelist_filters=kind%3Dfact"
@@ -68,34 +93,12 @@ def test_a_page_past_the_end_keeps_the_filter(owner_client):
     assert rows(owner_client, f"{ENTRIES}?kind=fact&p=3") == facts[:1]
 
 
-def test_one_click_reclassifies_and_returns_to_the_list(owner_client):
-    fact = make_fact()
-    url, listing = f"{ENTRIES}{fact.ref}/classify/universal/", f"{ENTRIES}?kind=fact"
-    assert (
-        f'formaction="{url}" name="version" value="{fact.version}"'
-        in owner_client.get(listing).text
-    )
-
-    response = post(owner_client, url, {"version": fact.version}, on=listing)
-
-    assert response.redirect_chain == [(listing, 302)]
-    assert list(fact.classifications.values_list("policy", "source")) == [("universal", "admin")]
-
-
-def test_one_click_on_a_stale_row_is_refused(owner_client):
-    fact = make_fact()
-    entry_update(fact.ref, fact.version, BY_USER, content="Something private")
-    url = f"{ENTRIES}{fact.ref}/classify/universal/"
-    assert "has changed" in notices(post(owner_client, url, {"version": fact.version}, on=ENTRIES))
-    assert only(fact).get().policy == "manual"
-
-
 def test_bulk_classifying_records_each_change_and_renews_versions(owner_client):
     first, second, other = make_fact("A"), make_fact("B", universal=True), make_fact("C")
 
     response = act(owner_client, ENTRIES, "make_universal", first, second)
 
-    assert notices(response) == "Made 1 memory universal."
+    assert notices(response) == "1 memory is now “Universal”."
     assert only(first).get().version != first.version
     assert only(second).get().version == second.version
     assert first.classifications.get().source == "admin"
@@ -111,26 +114,21 @@ def test_bulk_classifying_changes_nothing_if_one_has_changed_unseen(owner_client
     assert {entry.policy for entry in only(first, second)} == {"manual"}
 
 
-def test_select_all_does_not_make_universal_what_arrived_since(owner_client):
+@pytest.mark.parametrize("action", ["make_manual", "make_universal", "archive", "trash"])
+def test_select_all_does_not_reach_what_arrived_since(owner_client, action):
     make_fact("A")
-    ticked = selection(owner_client, ENTRIES, "make_universal", everything=True)
-    make_fact("Arrived since")
+    ticked = selection(owner_client, ENTRIES, action, everything=True)
+    late = make_fact("Arrived since")
+    before = only(late).values().get()
     assert "nothing was done" in notices(post(owner_client, ENTRIES, ticked))
-    assert not Entry.objects.filter(policy="universal").exists()
-
-
-def test_an_arrival_that_is_manual_already_does_not_stop_making_all_manual(owner_client):
-    make_fact("A", universal=True)
-    ticked = selection(owner_client, ENTRIES, "make_manual", everything=True)
-    make_fact("Harvested meanwhile")
-    assert notices(post(owner_client, ENTRIES, ticked)) == "Made 1 memory manual."
+    assert only(late).values().get() == before
 
 
 def test_a_change_to_another_entry_does_not_stop_bulk_classifying(owner_client):
     fact = make_fact("A")
     ticked = selection(owner_client, ENTRIES, "make_universal", fact)
     make_fact("Arrived since")
-    assert notices(post(owner_client, ENTRIES, ticked)) == "Made 1 memory universal."
+    assert notices(post(owner_client, ENTRIES, ticked)) == "1 memory is now “Universal”."
 
 
 @pytest.mark.parametrize(
@@ -179,6 +177,20 @@ def test_moving_asks_where_and_can_make_a_pool(owner_client):
     assert notices(response) == "Moved 1 memory."
     assert str(only(fact).get().pool) == "读书会"
     assert Pool.objects.count() == 2
+
+
+def test_a_new_project_is_new_even_if_another_once_had_its_name(owner_client):
+    old = make_project("工作")
+    pool_rename(old, "旧公司")
+    fact = make_fact()
+    question = act(owner_client, ENTRIES, "move", fact)
+
+    refused = confirm(owner_client, question, pool="shared", new_pool="旧公司")
+    assert "already in use" in refused.text
+    confirm(owner_client, question, pool="shared", new_pool="工作")
+
+    pool = only(fact).get().pool
+    assert (pool.name, pool.id == old, "工作" in pool.id) == ("工作", False, False)
 
 
 def test_moving_tells_of_a_name_that_had_to_change(owner_client):

@@ -14,7 +14,7 @@ from memories.services.organising import entries_archive, entries_move, entries_
 from memories.services.pools import pool_ensure
 from memories.services.trash import entries_trash
 from tests.admin.browsing import POOLS, act, confirm, model_says, notices, post, rows
-from tests.support.factories import make_artifact, make_fact, only
+from tests.support.factories import make_artifact, make_chat, make_fact, make_project, only
 
 EARLIER = timezone.now() - timedelta(days=1)
 NAMES = st.sets(st.sampled_from(["a", "a (2)", "a (3)", "b", "n" * 200, "n" * 199 + "m"]))
@@ -36,10 +36,59 @@ def test_pools_are_listed_with_their_sizes_and_shared_first(owner_client):
 @pytest.mark.parametrize("pool_id", ["chat-1", "a/b_2F?c#d", "读书 会"])
 def test_a_pool_is_named(owner_client, pool_id):
     pool_ensure(pool_id)
-    url = reverse("admin:memories_pool_change", args=[quote(pool_id)])
+    url = page_of_pool(pool_id)
     assert url in owner_client.get(POOLS).text
     post(owner_client, url, {"name": " 云南 "})
     assert Pool.objects.get(id=pool_id).name == "云南"
+
+
+def page_of_pool(pool_id):
+    return reverse("admin:memories_pool_change", args=[quote(pool_id)])
+
+
+def test_a_project_shows_what_opens_it_what_it_holds_and_what_changed(owner_client):
+    shop = make_project("shop")
+    everywhere = make_fact("Likes tea", universal=True)
+    rule = make_fact("Uses PostgreSQL", pool=shop, policy="project")
+    make_fact("Uses MySQL", pool=make_project("blog"), policy="project")
+    entries_move(only(make_artifact("Refund design")), shop)
+    entries_trash(only(gone := make_fact("Old note", pool=shop)))
+
+    page = owner_client.get(page_of_pool(shop))
+
+    assert set(page.context["plan"].chosen) == {everywhere, rule}
+    assert [shelf[2] for shelf in page.context["shelves"]] == [1, 1]
+    assert page.context["changes"][0][:2] == (gone, "Put in the trash")
+    assert "Refund design" in page.text
+    assert "MySQL" not in page.text
+
+
+def test_a_pool_is_made_private_and_a_chat_a_project(owner_client):
+    make_fact(pool=make_chat("one", "Diary"))
+    post(owner_client, page_of_pool("one"), {"name": "Diary", "private": "on"})
+    post(owner_client, page_of_pool("one"), {"make_project": ""})
+    assert not Entry.objects.public().exists()
+    assert Pool.objects.get(id="one").kind == "project"
+
+
+def test_pools_can_be_told_apart(owner_client):
+    make_project("shop")
+    post(owner_client, f"{POOLS}add/", {"name": "blog"})
+    blog = Pool.objects.get(name="blog", kind="project")
+    assert "already in use" in post(owner_client, page_of_pool(blog.id), {"name": "shop"}).text
+
+    codes = {Pool.objects.get(id=make_chat(chat, "你好")).code for chat in "ab"}
+    listing = owner_client.get(POOLS).text
+    assert len([code for code in codes if code in listing]) == 2
+
+
+def test_only_an_empty_pool_is_deleted(owner_client):
+    empty, full = make_project("empty"), make_project("full")
+    make_fact(pool=full)
+    assert "Delete this empty pool" in owner_client.get(page_of_pool(empty)).text
+    for pool_id in (empty, full):
+        post(owner_client, f"{POOLS}{quote(pool_id)}/delete/", {}, on=POOLS)
+    assert [pool.id for pool in rows(owner_client, POOLS)] == [full]
 
 
 def test_merging_in_the_admin_asks_first(owner_client):

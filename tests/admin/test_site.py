@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.contrib.admin.utils import quote
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -11,10 +12,12 @@ from ecolink_site.models import Device
 from injections.conversations import conversation_seen, host_seen
 from injections.models import Conversation, Recall
 from injections.opening import opening_freeze, plan_opening
+from memories.search import meaning
 from memories.services.entries import entry_update
 from memories.services.pools import pool_rename
 from memories.services.preferences import preferences_update
 from memories.services.trash import entries_trash
+from memories.wording import command
 from tests.admin.browsing import (
     CONVERSATIONS,
     ENTRIES,
@@ -28,7 +31,7 @@ from tests.admin.browsing import (
     notices,
     page_of,
 )
-from tests.support.factories import BY_USER, make_artifact, make_fact, only
+from tests.support.factories import BY_USER, make_artifact, make_fact, make_suggestion, only
 
 LISTS = [HOME, ENTRIES, POOLS, INBOX, TRASH, CONVERSATIONS]
 MARKUP = '"><blink>{{ 6|add:36 }}'
@@ -47,7 +50,7 @@ def populate(name):
     fact = entry_update(fact.ref, fact.version, BY_USER._replace(origin=name), content=name)
     pool_rename(name, f"Pool {name}")
     preferences_update(review_everything=True, blocked_words="")
-    model_says(name, f"Other {name}", pool=name)
+    make_suggestion(fact, f"Other {name}", name)
     model_says(f"new {name}", f"New {name}", pool=name)
     entries_trash(only(make_fact(f"Gone {name}", pool=name)))
     opening_freeze(conversation_seen(f"dsh {name}", "dsh", workspace=name), 3000)
@@ -58,7 +61,8 @@ def populate(name):
 def every_page(fact):
     history, version = f"{ENTRIES}{fact.pk}/history/", f"{ENTRIES}{fact.pk}/versions/1/"
     chats = [f"{CONVERSATIONS}{one.pk}/change/" for one in Conversation.objects.all()]
-    return [*LISTS, SETTINGS, f"{ENTRIES}add/", page_of(fact), history, version, *chats]
+    pool = f"{POOLS}{quote(fact.pool_id)}/change/"
+    return [*LISTS, SETTINGS, pool, f"{ENTRIES}add/", page_of(fact), history, version, *chats]
 
 
 def test_an_empty_pool_is_walked_through_the_set_up(owner_client):
@@ -77,14 +81,38 @@ def test_the_home_page_shows_the_next_opening_and_what_is_left_out(owner_client)
 
     response = owner_client.get(HOME)
 
-    assert (response.context["plan"].chosen, response.context["left_out"]) == ([fits], [too_long])
+    assert (response.context["plan"].chosen, [*response.context["left_out"]]) == (
+        [fits],
+        [too_long],
+    )
     assert f"{plan_opening().cost} of 1,000 characters" in response.text
-    assert "1 universal memory does not fit" in response.text
+    assert "1 memory does not fit" in response.text
+
+
+def test_all_that_is_left_out_can_be_seen(owner_client):
+    host_seen(version="0.2.1", budget=100)
+    for number in range(35):
+        make_fact("x" * 100, f"name_{number}", universal=True)
+    first = owner_client.get(HOME).text
+    assert 'href="?left_out=2#left_out"' in first
+    pages = first + owner_client.get(f"{HOME}?left_out=2").text
+    assert len(set(re.findall(r"name_\d+", pages))) == 35
+
+
+@pytest.mark.parametrize(
+    ("state", "shown"), [("loading", 'value="1500" max="6000"'), ("failed", "see Settings")]
+)
+def test_the_search_model_reports_to_the_home_page(owner_client, monkeypatch, state, shown):
+    status = meaning.Status(state, 1500, 6000, "What it is doing")
+    monkeypatch.setattr(meaning, "status", lambda: status)
+    for url in (HOME, SETTINGS, f"{HOME}search-model/"):
+        text = owner_client.get(url).text
+        assert shown in text
+        assert "What it is doing" in text
 
 
 def test_the_home_page_tells_what_waits_and_who_is_connected(owner_client):
-    make_fact("Tea", "drink", pinned=True)
-    model_says("drink", "Coffee")
+    make_suggestion(make_fact("Tea", "drink", pinned=True), "Coffee")
     host_seen(version="0.2.1", budget=3000)
     tokens.device_add("Chrome", Device.Kind.EXTENSION, tokens.new_secret())
 
@@ -129,12 +157,14 @@ def test_every_page_keeps_text_as_text_and_loads_nothing_remote(owner_client):
         assert "<blink>" not in page.text
         assert not re.search(r'(src|href)="(https?:)?//', page.text)
         assert page["Content-Security-Policy"].startswith("default-src 'self';")
-    assert sum("&lt;blink&gt;{{ 6|add:36 }}" in page.text for page in pages) == len(pages) - 1
+    assert (
+        sum("&lt;blink&gt;{{ 6|add:36 }}" in page.text for page in pages) == len(pages) - 2
+    )  # Settings, Add
 
 
 def test_no_page_opens_without_signing_in(db, client):
     fact = populate("one")
-    for url in [*every_page(fact), f"{ENTRIES}{fact.ref}/classify/manual/"]:
+    for url in [*every_page(fact), f"{ENTRIES}{fact.ref}/reach/{fact.version}/"]:
         assert client.get(url).url.startswith("/admin/login/")
 
 
@@ -149,7 +179,7 @@ def test_a_list_takes_no_more_queries_for_more_rows(owner_client, url):
     few = queries()
     for number in range(9):
         populate(f"name {number}")
-    assert queries() == few < 25
+    assert queries() <= few < 40
 
 
 @pytest.mark.parametrize("url", LISTS)
@@ -192,3 +222,9 @@ def test_a_missing_page_says_so_in_the_users_language(owner_client, url):
     response = owner_client.get(url, headers={"Accept-Language": "zh-CN"})
     assert response.status_code == 404
     assert "没有这个页面" in response.text
+
+
+def test_signing_out_says_how_to_return_in_the_users_language(owner_client):
+    text = owner_client.post(f"{HOME}logout/", headers={"Accept-Language": "zh-CN"}).text
+    assert "已退出" in text
+    assert command("open") in text

@@ -3,10 +3,10 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.db import OperationalError, connection
 
 from ecolink_site.access.sign_in import owner
-from ecolink_site.admin import trash as trash_page
+from ecolink_site.storage import backups
 from injections.conversations import conversation_seen
 from injections.opening import opening_freeze
-from memories import search
+from memories import changes, search
 from memories.errors import NameInUse
 from memories.models import Entry, Pool
 from memories.services.entries import entry_update
@@ -25,7 +25,7 @@ from tests.admin.browsing import (
     rows,
     waiting,
 )
-from tests.support.factories import BY_USER, make_fact, only
+from tests.support.factories import BY_USER, make_fact, make_suggestion, only
 
 
 def trashed(*arguments, **options):
@@ -71,7 +71,9 @@ def test_a_row_has_its_own_button_to_restore_it(owner_client):
     back, stays = trashed("Comes back"), trashed("Stays")
     url = f"{TRASH}{back.ref}/restore/"
     assert url in owner_client.get(TRASH).text
-    assert list(post(owner_client, url, {}, on=TRASH).context["cl"].result_list) == [stays]
+    assert list(
+        post(owner_client, url, {"seen": changes.latest()}, on=TRASH).context["cl"].result_list
+    ) == [stays]
 
 
 def test_a_strict_restore_is_all_or_nothing(db):
@@ -84,7 +86,7 @@ def test_a_strict_restore_is_all_or_nothing(db):
 def test_erasing_asks_first_and_says_what_remains(owner_client, monkeypatch, tmp_path):
     gone, kept = trashed("Goes"), trashed("Stays")
     holding = {gone.uuid: tmp_path / "monday.sqlite3", kept.uuid: tmp_path / "other.sqlite3"}
-    monkeypatch.setattr(trash_page, "backups_holding", lambda uuids: [*map(holding.get, uuids)])
+    monkeypatch.setattr(backups, "backups_holding", lambda uuids: [*map(holding.get, uuids)])
 
     question = act(owner_client, TRASH, "erase", gone)
 
@@ -94,6 +96,12 @@ def test_erasing_asks_first_and_says_what_remains(owner_client, monkeypatch, tmp
     assert Entry.objects.count() == 2
     assert notices(confirm(owner_client, question)) == "Erased 1 memory for good."
     assert list(Entry.objects.all()) == [kept]
+
+
+def test_erasing_twice_does_not_report_that_none_was_erased(owner_client):
+    question = act(owner_client, TRASH, "erase", trashed())
+    confirm(owner_client, question)
+    assert notices(confirm(owner_client, question)) == "There was nothing to change."
 
 
 def test_erasing_offers_to_rename_the_pools_that_may_repeat_a_memory(owner_client):
@@ -130,7 +138,7 @@ def test_only_the_trash_can_be_erased(db):
 def test_erasing_leaves_the_name_and_texts_in_no_table(db):
     fact = make_fact("Firstsecret", "Secretname", universal=True)
     opening_freeze(conversation_seen("session", "dsh"), 3000)
-    model_says("secretname", "Suggestedsecret")
+    make_suggestion(fact, "Suggestedsecret")
     entry_update(fact.ref, fact.version, BY_USER, content="Secondsecret")
     search.catch_up()
     LogEntry.objects.log_actions(owner().id, only(fact), CHANGE)

@@ -5,10 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memories.admin import alignment, reading
-from memories.admin.alignment import align
-from memories.admin.comparison import compare
-from memories.admin.reading import text_part
+from memories.admin import comparison
+from memories.admin.comparison import align, compare
 from memories.services.entries import entry_update
 from tests.admin.browsing import ENTRIES, notices, page_of, post
 from tests.support.factories import BY_USER, make_artifact, only, text_of
@@ -28,9 +26,9 @@ def plain(html):
 
 
 def changed_rows(old, new):
-    comparison = compare(old, new)
-    assert comparison.pages == 1
-    return [row for row in comparison.rows if not row.same]
+    compared = compare(old, new)
+    assert compared.pages == 1
+    return [row for row in compared.rows if not row.same]
 
 
 def test_any_version_can_be_read_and_downloaded_exactly(owner_client):
@@ -68,11 +66,10 @@ def test_the_page_tells_where_an_entry_came_from_and_how_it_was_classified(owner
     assert "Universal · Admin" in text
 
 
-@pytest.mark.parametrize("exact_up_to", [0, 10_000], ids=["by anchors", "exactly"])
+@pytest.mark.parametrize("work", [0, 10_000], ids=["too unlike", "exactly"])
 @given(old=ITEMS, new=ITEMS)
-def test_an_alignment_covers_both_sides_and_its_same_blocks_are(monkeypatch, exact_up_to, old, new):
-    monkeypatch.setattr(alignment, "_MAX_CELLS", exact_up_to)
-    monkeypatch.setattr(alignment, "_FEW_EDITS", 2)
+def test_an_alignment_covers_both_sides_and_its_same_blocks_are(monkeypatch, work, old, new):
+    monkeypatch.setattr(comparison, "_MAX_WORK", work)
     blocks = align(old, new)
     assert [index for block in blocks for index in block.old] == list(range(len(old)))
     assert [index for block in blocks for index in block.new] == list(range(len(new)))
@@ -116,47 +113,3 @@ def test_the_pages_of_a_comparison_hold_every_changed_row():
     assert len(pages) == 3
     assert "".join(plain(row.old) for page in pages for row in page.rows) == old
     assert "".join(plain(row.new) for page in pages for row in page.rows) == new
-
-
-@given(st.text("a`\r\n", min_size=1, max_size=80))
-def test_the_parts_of_a_text_add_up_to_it(monkeypatch, text):
-    monkeypatch.setattr(reading, "PART_CHARS", 10)
-    pages = range(1, text_part(text).pages + 1)
-    assert "".join(text_part(text, page).source for page in pages) == text
-
-
-def test_a_code_block_continues_in_the_next_part():
-    text = "```python\n" + "# a comment\n" * 1500 + "```\n\n# Heading"
-    html = text_part(text, 2).html
-    assert html.startswith("<pre><code># a comment")
-    assert html.endswith("<h1>Heading</h1>\n")
-
-
-@pytest.mark.parametrize(
-    ("markdown", "forbidden"),
-    [
-        ("<script>alert(1)</script>", "<script"),
-        ('<img src="https://example.com/a.png">', "<img"),
-        ("![a](https://example.com/a.png)", "<img"),
-        ("![a][b]\n\n[b]: https://example.com/a.png", "<img"),
-        ("[a](javascript:alert(1))", "href"),
-    ],
-)
-def test_markdown_runs_nothing_and_loads_nothing(markdown, forbidden):
-    assert forbidden not in text_part(markdown).html
-
-
-@pytest.mark.parametrize(
-    ("markdown", "html"),
-    [
-        ("**注意：**这里很重要", "<strong>注意：</strong>这里很重要"),
-        ("叫**“甲”**或**（乙）**都行", "叫<strong>“甲”</strong>或<strong>（乙）</strong>都行"),
-        ("长 * 宽 * 高，变量_名_称", "长 * 宽 * 高，变量_名_称"),
-        ("匹配*.py和*.md", "匹配*.py和*.md"),
-        ("**Note:**plain", "**Note:**plain"),
-        ("![图](a.png) ![](b.png)", '<a href="a.png">图</a> <a href="b.png">b.png</a>'),
-        ("![<b>](a.png)", '<a href="a.png">&lt;b&gt;</a>'),
-    ],
-)
-def test_bold_needs_no_spaces_in_chinese_and_images_become_links(markdown, html):
-    assert text_part(markdown).html == f"<p>{html}</p>\n"

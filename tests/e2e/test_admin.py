@@ -88,9 +88,9 @@ def test_an_afternoon_of_looking_after_a_pool(ecolink, service, page):
     page.get_by_label("All pools").select_option(label="Running plan")
     expect(rows(page)).to_have_count(3)
     run_on_all(page, "Make universal")
-    expect(rows(page).get_by_role("button", name="Universal")).to_have_count(3)
-    press(rows(page).filter(has_text="knee"), "Universal")
-    expect(rows(page).filter(has_text="knee")).to_contain_text("Manual")
+    expect(rows(page).get_by_role("button", name="Universal", pressed=True)).to_have_count(3)
+    press(rows(page).filter(has_text="knee"), "Private")
+    told(page, "Private · No model gets it")
     go_to(page, "Home")
     expect(page.locator("#chosen")).to_contain_text("weekly_km")
     expect(page.locator("#chosen")).not_to_contain_text("knee")
@@ -188,7 +188,7 @@ def test_select_all_goes_beyond_the_page(service, page):
     page.get_by_role("link", name="Select all 55").click()
     page.locator("select[name=action]").select_option(label="Move to another pool")
     press(page, "Run")
-    page.get_by_label("Or a new pool named").fill("Sorted")
+    page.get_by_label("Or a new project named").fill("Sorted")
     press(page, "Move")
     told(page, "Moved 55 memories.")
 
@@ -209,3 +209,87 @@ def test_the_buttons_on_an_entry_and_the_switches_in_the_sidebar(service, page):
     press(page, "中文")
     expect(page.get_by_role("button", name="取消置顶")).to_be_visible()
     expect(page.locator("html")).to_have_class("dark")
+
+
+def test_going_back_does_not_save_old_text_over_another_tabs(service, page):
+    add(page, "drink", "Tea")
+    edit(page, "From tab A")
+    told(page, "Saved.")
+    other = page.context.new_page()
+    other.goto(page.url)
+    edit(other, "From tab B")
+    told(other, "Saved.")
+
+    page.go_back()
+    expect(page.get_by_label("Text", exact=True)).to_have_value("From tab A")
+    press(page, "Save")
+
+    told(page, "Not saved:")
+    assert stored(service, "drink")["content"] == "From tab B"
+
+
+def test_a_double_click_sends_a_form_once(service, page):
+    posts = []
+    page.on("request", lambda sent: sent.method == "POST" and posts.append(sent.url))
+
+    def press_twice(name):
+        posts.clear()
+        page.get_by_role("button", name=name, exact=True).dblclick(delay=40)
+
+    page.get_by_role("link", name="Add a memory").click()
+    page.get_by_label("Text", exact=True).fill("Likes tea")
+    press_twice("Save")
+    told(page, "The memory was added.")
+    assert len(posts) == 1
+    press(page, "Move to the trash")
+    press(page, "Erase for good")
+    told(page, "Erase 1 memory for good?")
+    press_twice("Erase for good")
+    told(page, "Erased 1 memory for good.")
+    assert len(posts) == 1
+
+
+def test_text_typed_into_the_add_form_is_guarded_and_comes_back(service, page):
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    page.get_by_role("link", name="Add a memory").click()
+    page.get_by_label("Text", exact=True).fill("An hour of work")
+    go_to(page, "Trash")
+    told(page, "The trash is empty")
+    page.go_back()
+    expect(page.get_by_label("Text", exact=True)).to_have_value("An hour of work")
+    assert asked == ["beforeunload"]
+
+
+def test_an_edit_outlasts_signing_out_and_in_again(ecolink, service, page):
+    add(page, "drink", "Tea")
+    other = page.context.new_page()
+    other.goto(page.url)
+    press(other, "Sign out")
+    told(other, "You are signed out")
+
+    edit(page, "An hour of work")
+    told(page, "Your text is still here")
+    other.goto(re.search(r"http\S+", ecolink.run("open", "--no-open").stdout)[0])
+    press(page, "Save")
+
+    told(page, "Saved.")
+    assert stored(service, "drink")["content"] == "An hour of work"
+
+
+def test_a_match_is_in_view_and_a_table_scrolls_in_a_narrow_window(service, page):
+    table = "|城市|" + "价格|" * 9 + "\n|-|" + "-|" * 9 + "\n|杭州西湖|" + "15000|" * 9
+    sections = (f"## Part {number}\n\n{'Filler text. ' * 100}\n\n" for number in range(18))
+    text = "".join(sections) + f"退款改用 Saga。\n\n{table}"
+    saved = {"name": "design", "content": text, "requestId": "one"}
+    service.api.post("/artifacts", json=saved).raise_for_status()
+    find(page, "saga")
+    rows(page).get_by_role("link", name="design").click()
+
+    expect(page.locator(".eco-markdown mark")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Part 17")).to_be_in_viewport()
+
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert page.locator(".eco-markdown table").evaluate("t => t.scrollWidth > t.clientWidth")
+    assert page.locator(".eco-markdown tbody tr").bounding_box()["height"] < 50
+    assert page.evaluate("document.documentElement.scrollWidth") == 400

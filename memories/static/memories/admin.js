@@ -1,6 +1,7 @@
 // Small comforts for the admin's pages.
 
 const SCROLL = "ecolink-scroll";
+const PROGRESS_MS = 2000;
 
 // A filter applies as soon as it is chosen.
 document.addEventListener("change", ({ target }) => {
@@ -29,18 +30,22 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// An entry's page has buttons beside its form, and none of them should cost the user an edit.
-document.addEventListener("input", ({ target }) => {
-  if (target instanceof Element) target.closest("[data-guard]")?.setAttribute("data-guard", "now");
+// A text opens at the match or the heading that was asked for, and the outline follows.
+window.addEventListener("load", () => {
+  const here = document.getElementById("here");
+  const heading = here?.matches("h1, h2, h3, h4, h5, h6");
+  document.querySelector(".eco-outline [aria-current]")?.scrollIntoView({ block: "nearest" });
+  (here?.querySelector("mark") ?? here)?.scrollIntoView({ block: heading ? "start" : "center" });
 });
 
-document.addEventListener("submit", ({ target }) => {
-  if (target instanceof Element) target.removeAttribute("data-guard");
-});
-
-window.addEventListener("beforeunload", (event) => {
-  if (document.querySelector("[data-guard=now]")) event.preventDefault();
-});
+// A part of the page that shows progress asks for itself again, until the work is done.
+setInterval(async () => {
+  const part = document.querySelector("[data-progress]");
+  if (!part || document.hidden) return;
+  const url = part.getAttribute("data-progress") ?? "";
+  const reply = await fetch(url, { redirect: "manual" }).catch(() => null);
+  if (reply?.ok) part.outerHTML = await reply.text();
+}, PROGRESS_MS);
 
 // Unfold's scroll bars label their regions in English, and with nothing worth saying.
 window.addEventListener("load", () => {

@@ -1,31 +1,30 @@
-"""The trash. It is here, above `memories`, because erasing has to name the backups."""
+"""The trash. Memories stay in it until the user restores or erases them."""
 
+from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.html import format_html
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from ecolink_site.storage.backups import backups_holding
 from memories.admin import cells, filters
 from memories.admin.actions import report_renamed
-from memories.admin.base import answers, go_back, seen_position
+from memories.admin.base import answers, report, writing_as_seen
 from memories.admin.entries import EntryList
 from memories.models import Entry, Merge, Pool, Version
 from memories.models.entries import EntryQuerySet
 from memories.queries.pools import chat_pool_id
-from memories.services.bulk import require_unchanged
 from memories.services.trash import entries_erase, entries_restore
-from memories.transactions import writing
 
 
 class TrashAdmin(EntryList):
     """A second list of the same model, so it is given a URL instead of being registered."""
 
-    change_list_template = "ecolink/trash.html"
+    change_list_template = "admin/memories/entry/trash.html"
     list_display = ("summary", "pool_link", "deleted", "way_back")
     list_filter = (filters.PoolMenu, filters.KindMenu)
     ordering = ("-trashed_at", "-id")
@@ -52,26 +51,27 @@ class TrashAdmin(EntryList):
         )
 
     def restore_view(self, request: HttpRequest, ref: str) -> HttpResponse:
-        return self.restore(request, Entry.objects.filter(ref=ref))
+        return self.restore(request, Entry.objects.trashed().filter(ref=ref))
 
     @admin.action(description=_("Restore"))
     def restore(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
-        count, renamed = entries_restore(entries, renaming=True)
+        with writing_as_seen(request, entries):
+            count, renamed = entries_restore(entries, renaming=True)
         report_renamed(request, renamed)
         done = ngettext("Restored %(count)d memory.", "Restored %(count)d memories.", count)
-        return go_back(request, done % {"count": count})
+        return report(request, done, count)
 
     @admin.action(description=_("Erase for good"))
     def erase(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
         if answers(request) is None:
             return self._ask_before_erasing(request, entries)
-        with writing():
-            require_unchanged(entries, seen_position(request))
+        with writing_as_seen(request, entries):
             count = entries_erase(entries)
         done = ngettext(
             "Erased %(count)d memory for good.", "Erased %(count)d memories for good.", count
         )
-        self.message_user(request, done % {"count": count}, "success")
+        report(request, done, count)
+        # Not back, since the page of an erased memory is gone.
         return redirect("admin:trash")
 
     def _ask_before_erasing(self, request: HttpRequest, entries: EntryQuerySet) -> HttpResponse:
@@ -83,11 +83,11 @@ class TrashAdmin(EntryList):
         return self.confirmation(
             request,
             entries,
-            "ecolink/erase.html",
+            "admin/memories/entry/erase.html",
             title=_("Erase for good"),
             parent={"url": request.path, "title": self.heading},
             question=question % {"count": len(uuids)},
-            backups=backups_holding(uuids),
+            backups=import_string(settings.ECOLINK_BACKUPS_HOLDING)(uuids),
             pools=[(pool, cells.pool_url(pool)) for pool in _named_pools_of(entries)],
             merged=merges.filter(members__entry__in=entries.values("id")).exists(),
         )
