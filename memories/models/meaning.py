@@ -15,6 +15,8 @@ class Embedding(models.Model):
     # Of the text; and of the pool's name, the key and the hints, which are embedded with it.
     digest = models.CharField(max_length=32)
     context_digest = models.CharField(max_length=32)
+    # Whether the fact has been compared with its nearest, for what it may replace.
+    paired = models.BooleanField(default=False)
     # An array of `memories.search.meaning.matrix.PASSAGE`.
     passages = models.BinaryField()
 
@@ -29,6 +31,7 @@ class ReplacementQuerySet(models.QuerySet["Replacement"]):
             kept=False,
             old_digest=models.F("old__digest"),
             new_digest=models.F("new__digest"),
+            old__timestamp__lt=models.F("new__timestamp"),
             old__trashed_at=None,
             new__trashed_at=None,
             old__archived=False,
@@ -44,6 +47,8 @@ class Replacement(models.Model):
     old_digest = models.CharField(max_length=32)
     new_digest = models.CharField(max_length=32)
     likelihood = models.FloatField()
+    # The newer fact speaks of a change. Otherwise it is a namesake, which may be true as well.
+    stated = models.BooleanField(default=False)
     # The user has said that both are true.
     kept = models.BooleanField(default=False)
 

@@ -11,6 +11,7 @@ from memories.search.meaning import files
 from memories.search.meaning.encoder import Encoder
 from memories.search.meaning.index import Index
 from memories.search.meaning.worker import Worker
+from tests.support.waiting import eventually
 
 
 @cache
@@ -29,5 +30,19 @@ def running_model():
 
 def catch_up():
     index = meaning._index()
-    while index.follow() | index.embed_next():
+    while index.follow() | index.work():
         pass
+
+
+def environment():
+    """For an Ecolink with a home of its own, so that it finds the model already converted."""
+    return {"ECOLINK_SEARCH_MODEL": "", "HF_ASSETS_CACHE": str(files.ready_folder().parents[1])}
+
+
+def state_of(service):
+    return service.api.get("/status").json()["semantic"]
+
+
+def wait_for_state(service, state="ready", seconds=120):
+    eventually(lambda: state_of(service)["state"] == state, seconds)
+    return state_of(service)

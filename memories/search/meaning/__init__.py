@@ -72,7 +72,7 @@ def embed(texts: Sequence[str]) -> "Vectors | None":
 
 def fact_vectors(entry_ids: Collection[int]) -> "dict[int, Vectors]":
     index = _index()
-    return index.matrix.beginnings(entry_ids) if index else {}
+    return index.matrix.fact_vectors(entry_ids) if index else {}
 
 
 def unjudged(entry_ids: Collection[int]) -> set[int]:
@@ -84,9 +84,12 @@ def unjudged(entry_ids: Collection[int]) -> set[int]:
 
 
 def replacements(entry_ids: Collection[int]) -> dict[int, int]:
-    """For each of these facts that seems outdated, the newer fact likeliest to replace it."""
-    pairs = Replacement.objects.undecided().filter(old__in=entry_ids).order_by("likelihood")
-    return dict(pairs.values_list("old", "new"))
+    """For each of these facts that seems outdated, the newer fact likeliest to replace it.
+
+    Mere namesakes are left for the user to decide on: one allergy does not replace another.
+    """
+    pairs = Replacement.objects.undecided().filter(old__in=entry_ids, stated=True)
+    return dict(pairs.order_by("likelihood").values_list("old", "new"))
 
 
 def _index() -> "Index | None":

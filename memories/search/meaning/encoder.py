@@ -24,10 +24,6 @@ class Encoder:
         # One core for indexing, and another so that a question never waits behind it.
         self._model = ctranslate2.Encoder(str(folder), inter_threads=2, intra_threads=1)
 
-    def ask(self, question: str) -> tuple[Vectors, float]:
-        """A question's vector, and the cosine from which a passage matches it."""
-        return self.embed([question])[0], 0.68
-
     def tokens(self, text: str) -> list[int]:
         pieces = self._pieces.encode(text[:_MAX_CHARS].encode(errors="replace"))
         # XLM-RoBERTa numbers each piece one higher than SentencePiece, whose 0 is "unknown".

@@ -1,6 +1,7 @@
 """The search model's files: where they come from, and the converted copy that is run."""
 
 import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -48,6 +49,7 @@ PINS = (TOKENIZER, WEIGHTS)
 MODEL = "granite-107m-int8-1"
 
 _TIMEOUT_SECONDS = 20
+_ADDRESS = re.compile(r"https?://[\w.-]+(:\d{1,5})?(/[^\s?#]*)?", re.IGNORECASE)
 
 
 class HubUnreachable(Refusal):
@@ -102,12 +104,12 @@ def ready_folder(source: str = "", progress: Progress = lambda done, total: None
         # Every pool on this machine shares the one copy.
         with FileLock(ready.with_name(f"{MODEL}.lock")):
             if not ready.exists():
-                _convert(given or _download(source or constants.ENDPOINT, progress), ready)
+                _convert(given or download(source or constants.ENDPOINT, progress), ready)
     return ready
 
 
 def _is_mirror(source: str) -> bool:
-    return source.lower().startswith(("https://", "http://"))
+    return bool(_ADDRESS.fullmatch(source))
 
 
 def _check_folder(folder: Path) -> None:
@@ -116,7 +118,7 @@ def _check_folder(folder: Path) -> None:
             raise WrongFolder(folder=folder, name=pin.name, repository=REPOSITORY)
 
 
-def _download(hub: str, progress: Progress) -> Path:
+def download(hub: str, progress: Progress) -> Path:
     """Complete the model's folder in the hub's usual cache."""
     from huggingface_hub import constants
 
@@ -140,9 +142,9 @@ def _download(hub: str, progress: Progress) -> Path:
 def _receive(hub: str, pin: Pin, part: Path) -> Iterator[int]:
     """Add what `part` lacks, yielding its size. `hf_hub_download` would start again."""
     import httpx2
-    from huggingface_hub import errors, get_session, hf_hub_url
+    from huggingface_hub import errors, get_session
 
-    url = hf_hub_url(REPOSITORY, pin.name, revision=REVISION, endpoint=hub)
+    url = f"{hub}/{REPOSITORY}/resolve/{REVISION}/{pin.name}"
     with part.open("ab") as stream:
         if (size := stream.tell()) >= pin.size:
             return

@@ -3,27 +3,32 @@
 import heapq
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from memories import changes as feed
 from memories.models import Change, Entry, Kind
 from memories.models.entries import EntryQuerySet
 from memories.models.meaning import Embedding
+from memories.search.meaning import judges, pairing
 from memories.search.meaning.encoder import Encoder
 from memories.search.meaning.files import MODEL
 from memories.search.meaning.matrix import PASSAGE, Matrix, Similarities
 from memories.search.meaning.texts import Context
+from memories.services.organising import entries_add_privacy
 from memories.text import digest_of
 from memories.transactions import writing
 
 # Each is about a third of a second of embedding, and then one short write.
 _BATCH_FACTS = 48
 _BATCH_PASSAGES = 8
+_BATCH_PAIRED = 24
 _LOAD_ROWS = 200
+_QUESTIONS_KEPT = 4
 # A reader follows this many changes itself. More are left to the background.
 _FEW_CHANGES = 200
 _CONTEXT = ("pool__name", "key", "hints")
@@ -42,17 +47,24 @@ class Index:
         self.matrix = Matrix()
         self._lock = threading.Lock()
         self._waiting: dict[int, _Turn] = {}
+        self._unpaired: dict[int, _Turn] = {}
+        # One request asks the same question of facts, of artifacts and of a long text.
+        self._compare = lru_cache(_QUESTIONS_KEPT)(self._compare_afresh)
         self._position = feed.latest()
         self._load(Entry.objects.live())
 
     def compare(self, question: str) -> Similarities:
         self.follow_if_brief()
-        return self.matrix.compare(*self.encoder.ask(question))
+        return self._compare(question, self.matrix.revision)
+
+    def _compare_afresh(self, question: str, _revision: int) -> Similarities:
+        [vector] = self.encoder.embed([question])
+        return self.matrix.compare(vector, judges.match_floor(vector))
 
     def backlog(self) -> int:
-        """How many entries wait. One stands for any changes that are not yet looked at."""
+        """How many entries wait. One stands for pairing, or changes that are not yet looked at."""
         followed = self.follow_if_brief()
-        return len(self._waiting) or int(not followed)
+        return len(self._waiting) or int(bool(self._unpaired) or not followed)
 
     def follow(self) -> bool:
         """Take in what has changed, and say whether anything had."""
@@ -74,9 +86,9 @@ class Index:
         finally:
             self._lock.release()
 
-    def embed_next(self, stopping: Callable[[], bool] = bool) -> bool:
-        """Embed a batch of facts, or else one artifact. False if nothing waits."""
-        if self._embed_facts():
+    def work(self, stopping: Callable[[], bool] = bool) -> bool:
+        """Do a batch of facts, or else one artifact. False if nothing waits."""
+        if self._work_on_facts():
             return True
         for entry in self._next(1):
             passages = []
@@ -85,11 +97,25 @@ class Index:
                 passages += self._embed([batch])
                 # A long answer takes minutes, and a new fact is not sent until it is judged.
                 self.follow()
-                self._embed_facts()
+                while self._work_on_facts() and not stopping():
+                    pass
                 if stopping():
                     return True
             self._store({entry: b"".join(passages)})
         return bool(self._waiting)
+
+    def _work_on_facts(self) -> bool:
+        return self._embed_facts() or self._pair_facts()
+
+    def _pair_facts(self) -> bool:
+        with self._lock:
+            oldest = heapq.nsmallest(_BATCH_PAIRED, self._unpaired, key=self._unpaired.__getitem__)
+        if oldest:
+            pairing.pair(self.matrix, oldest, later=self._unpaired)
+        with self._lock:
+            for entry_id in oldest:
+                self._unpaired.pop(entry_id, None)
+        return bool(oldest)
 
     def _embed_facts(self) -> bool:
         facts = self._next(_BATCH_FACTS, facts_only=True)
@@ -127,6 +153,10 @@ class Index:
                 for entry, passages in embedded.items()
                 if (entry.id, entry.digest) in current
             ]
+            # A text is judged once: renaming its pool is no reason to judge it otherwise.
+            unjudged = entries.exclude(embedding__digest=F("digest"))
+            sensitive = [row.pk for row in rows if _is_sensitive(row)]
+            entries_add_privacy(unjudged.filter(id__in=sensitive))
             Embedding.objects.filter(entry__in=entries).delete()
             Embedding.objects.bulk_create(rows)
         with self._lock:
@@ -147,32 +177,50 @@ class Index:
 
     def _load(self, entries: EntryQuerySet) -> None:
         """Hold the stored vectors that still fit these entries, and note which need new ones."""
-        stored = ("model", "digest", "context_digest", "passages")
+        stored = ("model", "digest", "context_digest", "paired", "passages")
         rows = entries.values_list(
             *("id", "kind", "timestamp", "digest", "trashed_at", *_CONTEXT),
             *(f"embedding__{field}" for field in stored),
             named=True,
         ).iterator(_LOAD_ROWS)
         while batch := list(islice(rows, _LOAD_ROWS)):
-            held = {}
-            for row in batch:
-                fits = (row.embedding__model, row.embedding__digest) == (MODEL, row.digest)
-                held[row.id] = row.embedding__passages if fits and not row.trashed_at else b""
-                context = digest_of(*Context.of(row.pool__name, row.key, row.hints))
-                if row.trashed_at or (fits and row.embedding__context_digest == context):
-                    self._waiting.pop(row.id, None)
-                else:
-                    self._waiting[row.id] = _Turn(row.kind == Kind.FACT, row.timestamp.timestamp())
-            self.matrix.put(held)
+            held = {row.id: self._take_in(row) for row in batch}
+            self.matrix.put(held, {row.id for row in batch if row.kind == Kind.FACT})
+
+    def _take_in(self, row: Any) -> bytes:
+        """Note what an entry waits for, and return its passages if they are of its present text."""
+        fits = (row.embedding__model, row.embedding__digest) == (MODEL, row.digest)
+        context = digest_of(*Context.of(row.pool__name, row.key, row.hints))
+        turn = _Turn(row.kind == Kind.FACT, row.timestamp.timestamp())
+        queue = None
+        if row.trashed_at:
+            fits = False
+        elif not fits or row.embedding__context_digest != context:
+            queue = self._waiting
+        elif turn.is_fact and not row.embedding__paired:
+            queue = self._unpaired
+        # In before out, so that the backlog never seems empty between the two.
+        if queue is not None:
+            queue[row.id] = turn
+        for other in (self._waiting, self._unpaired):
+            if other is not queue:
+                other.pop(row.id, None)
+        return row.embedding__passages if fits else b""
 
     def _drop(self, entry_ids: set[int]) -> None:
         self.matrix.put(dict.fromkeys(entry_ids, b""))
         for entry_id in entry_ids:
             self._waiting.pop(entry_id, None)
+            self._unpaired.pop(entry_id, None)
 
 
 def _changes(after: int, up_to: int) -> QuerySet[Change]:
     return Change.objects.filter(id__gt=after, id__lte=up_to)
+
+
+def _is_sensitive(embedding: Embedding) -> bool:
+    vectors = np.frombuffer(embedding.passages, PASSAGE)["vector"]
+    return bool(judges.sensitivity(vectors).max() >= judges.SENSITIVE)
 
 
 def _context_of(entry: Entry) -> Context:

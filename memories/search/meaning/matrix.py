@@ -32,17 +32,16 @@ class Similarities:
     cosines: NDArray[np.float32]
     # Under this cosine, nearness is no reason to call a passage a match.
     floor: float
+    # The question's vector, in the process that has the model.
+    question: Vectors | None = None
 
     def best(self, limit: int, among: Collection[int] | None = None) -> dict[int, Near]:
         """The nearest entries by id, nearest first."""
         rows = np.arange(len(self.cosines)) if among is None else _rows_of(self.entry_ids, among)
         found: dict[int, Near] = {}
-        # Sorting every row would take longer than the scan did.
         while rows.size and len(found) < limit:
-            count = min(rows.size, 4 * limit)
-            rows = rows[np.argpartition(-self.cosines[rows], count - 1)]
-            head, rows = rows[:count], rows[count:]
-            head = head[np.argsort(-self.cosines[head], kind="stable")]
+            # One entry's passages may fill the head, so it can take several rounds.
+            head, rows = np.split(_greatest(self.cosines, rows, 4 * limit), [4 * limit])
             columns = self.entry_ids[head], self.cosines[head], self.offsets[head]
             for entry_id, cosine, offset in zip(*(one.tolist() for one in columns), strict=True):
                 if len(found) < limit:
@@ -77,24 +76,45 @@ class Matrix:
         self._entry_ids = np.empty(0, np.int32)
         self._offsets = np.empty(0, np.int32)
         self._vectors = np.empty((0, DIMENSIONS), np.float32)
+        self._opens_fact = np.empty(0, np.bool_)
+        self._columns: tuple[NDArray[Any], ...] = (
+            self._entry_ids,
+            self._offsets,
+            self._vectors,
+            self._opens_fact,
+        )
+        # Rises with every change, for caches.
+        self.revision = 0
 
     def compare(self, question: Vectors, floor: float) -> Similarities:
         with self._lock:
-            cosines = self._vectors @ question
-            return Similarities(self._entry_ids.copy(), self._offsets.copy(), cosines, floor)
+            rows = self._entry_ids.copy(), self._offsets.copy(), self._vectors @ question
+        return Similarities(*rows, floor, question)
+
+    def nearest_facts(self, fact_ids: Collection[int], count: int) -> dict[int, dict[int, float]]:
+        """For each of these facts, the ids and cosines of the nearest others, nearest first."""
+        with self._lock:
+            rows = self._fact_rows(fact_ids)
+            facts = np.flatnonzero(self._opens_fact)
+            ids, own_ids = self._entry_ids[facts], self._entry_ids[rows].tolist()
+            cosines = self._vectors[rows] @ self._vectors.T
+        nearest = {}
+        for own, row in zip(own_ids, cosines[:, facts], strict=True):
+            best = _greatest(row, np.flatnonzero(ids != own), count)[:count]
+            nearest[own] = dict(zip(ids[best].tolist(), row[best].tolist(), strict=True))
+        return nearest
 
     def entry_ids(self) -> set[int]:
         with self._lock:
             return set(self._entry_ids.tolist())
 
-    def beginnings(self, entry_ids: Collection[int]) -> dict[int, Vectors]:
-        """The vector of each entry's first passage, which for most facts is the only one."""
+    def fact_vectors(self, fact_ids: Collection[int]) -> dict[int, Vectors]:
+        """The vector of each fact's first passage, which for most is the only one."""
         with self._lock:
-            rows = _rows_of(self._entry_ids, entry_ids)
-            rows = rows[self._offsets[rows] == 0]
+            rows = self._fact_rows(fact_ids)
             return dict(zip(self._entry_ids[rows].tolist(), self._vectors[rows], strict=True))
 
-    def put(self, stored: Mapping[int, bytes]) -> None:
+    def put(self, stored: Mapping[int, bytes], fact_ids: Collection[int] = ()) -> None:
         """Give each entry these passages in place of its own. Empty bytes remove it."""
         passages = np.frombuffer(b"".join(stored.values()), PASSAGE)
         counts = [len(data) // PASSAGE.itemsize for data in stored.values()]
@@ -104,19 +124,34 @@ class Matrix:
             self._entry_ids[start:] = np.repeat(list(stored), counts)
             self._offsets[start:] = passages["offset"]
             self._vectors[start:] = passages["vector"]
+            of_facts = np.repeat([pk in fact_ids for pk in stored], counts)
+            self._opens_fact[start:] = np.logical_and(of_facts, passages["offset"] == 0)
+            self.revision += 1
+
+    def _fact_rows(self, fact_ids: Collection[int]) -> NDArray[np.intp]:
+        rows = _rows_of(self._entry_ids, fact_ids)
+        return rows[self._opens_fact[rows]]
 
     def _remove(self, rows: NDArray[np.intp]) -> int:
         """Fill the gaps with rows from the end, and return how many rows are left."""
         left = len(self._entry_ids) - len(rows)
         moved = np.setdiff1d(np.arange(left, len(self._entry_ids)), rows)
-        for column in (self._entry_ids, self._offsets, self._vectors):
+        for column in self._columns:
             column[rows[rows < left]] = column[moved]
         return left
 
     def _resize(self, rows: int) -> None:
         # In place, since a copy would double the memory. No view outlives the lock.
-        for column in (self._entry_ids, self._offsets, self._vectors):
+        for column in self._columns:
             column.resize((rows, *column.shape[1:]), refcheck=False)
+
+
+def _greatest(cosines: NDArray[np.float32], rows: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """`rows` with the best `count` first, in order. A whole sort would outlast the scan."""
+    if count < len(rows):
+        rows = rows[np.argpartition(-cosines[rows], count)]
+    head = rows[:count]
+    return np.concatenate([head[np.argsort(-cosines[head], kind="stable")], rows[count:]])
 
 
 def _rows_of(column: NDArray[np.int32], entry_ids: Collection[int]) -> NDArray[np.intp]:

@@ -103,7 +103,7 @@ class Worker(threading.Thread):
         while not self._stopping.is_set():
             if index.follow() and deferred < _MAX_DEFERRED_TICKS:
                 deferred += 1
-            elif index.embed_next(self._stopping.is_set):
+            elif index.work(self._stopping.is_set):
                 deferred = 0
                 continue
             elif announce:
@@ -150,7 +150,7 @@ class Worker(threading.Thread):
 
 
 def _source() -> str:
-    return settings.ECOLINK_SEARCH_MODEL or getattr(Preferences.load(), "search_model_source", "")
+    return settings.ECOLINK_SEARCH_MODEL or Preferences.load().search_model_source
 
 
 def _without_message(error: Exception) -> Exception:

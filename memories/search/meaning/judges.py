@@ -1,0 +1,113 @@
+"""Small logistic models on the vectors.
+
+They tell whether a question is nonsense, a fact is sensitive, or one fact replaces another.
+`python -m tests.benchmarks.meaning.fit` writes their weights.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from memories.search.meaning.matrix import Vectors
+from memories.search.terms import WORD, fold, stem
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+# The likelihoods from which a fact is called sensitive, and a pair a replacement.
+SENSITIVE = 0.45
+REPLACES = 0.35
+# How many of a fact's nearest facts it is compared with.
+NEIGHBOURS = 5
+# The beginning of a fact, which its first vector stands for.
+TELLING_CHARS = 500
+# The cosine from which a passage matches a real question. Nonsense is that near to most things.
+_FLOOR = 0.6
+
+_CHANGE = re.compile(
+    "[改换迁转][到成为用了报至在存移]|[搬升降涨调减增][到成为了至整低高]|升级[到了为]|不再|不[用去做吃住]\\w{0,6}了|现在|已经|取消"
+    "|推迟|延期|提前到|[卖退停戒辞删]掉?了|分手|离职|入职|[考通]过了"
+    r"|\b(?:now|no longer|any ?more|instead|again|these days|switched|moved|changed|replaced"
+    r"|migrated|upgraded|renamed|raised|lowered|dropped|stopped|quit|sold|left|started|passed"
+    r"|postponed|cancell?ed|promoted|(?:went|is) (?:up|down))\b"
+)
+_NUMBER = re.compile(r"\d|[一二两三四五六七八九十]")
+
+
+class Fact(NamedTuple):
+    pool_id: str
+    in_project: bool
+    key: str
+    text: str
+    timestamp: datetime
+
+
+def match_floor(question: Vectors) -> float:
+    """The cosine under which nearness to this question is no reason to call a passage a match."""
+    return _FLOOR + (1 - _FLOOR) * float(_likelihoods("nonsense", question))
+
+
+def sensitivity(vectors: Vectors) -> NDArray[np.float64]:
+    """How likely each concerns health, money, the law, a relationship or a job search."""
+    return _likelihoods("sensitive", vectors)
+
+
+def replaced_by(new: Fact, nearest: Sequence[tuple[Fact, float]]) -> dict[int, float]:
+    """The likelihood that `new` replaces each of its nearest facts, by place, where it could."""
+    pairs = pair_features(new, nearest)
+    if not pairs:
+        return {}
+    return dict(zip(pairs, _likelihoods("replaces", list(pairs.values())).tolist(), strict=True))
+
+
+def pair_features(new: Fact, nearest: Sequence[tuple[Fact, float]]) -> dict[int, list[float]]:
+    """`nearest` holds facts with their cosines, nearest first."""
+    could = {place: pair for place, pair in enumerate(nearest) if _could_replace(new, pair[0])}
+    best = max((cosine for _old, cosine in could.values()), default=0)
+    return {
+        place: [
+            cosine,
+            best - cosine,
+            new.pool_id == old.pool_id,
+            _share(_key_words(new), _key_words(old)),
+            tells_of_change(new),
+            tells_of_change(old),
+            bool(_NUMBER.search(new.text)) == bool(_NUMBER.search(old.text)),
+        ]
+        for place, (old, cosine) in could.items()
+    }
+
+
+def _could_replace(new: Fact, old: Fact) -> bool:
+    # What is true of one project says nothing of another, nor of the user.
+    if old.timestamp >= new.timestamp or (new.in_project and new.pool_id != old.pool_id):
+        return False
+    # Nearness alone shows only that two facts share a topic.
+    return tells_of_change(new) or _share(_key_words(new), _key_words(old)) > 1 / 2
+
+
+def tells_of_change(fact: Fact) -> bool:
+    return bool(_CHANGE.search(fold(fact.text)))
+
+
+def _key_words(fact: Fact) -> set[str]:
+    return {stem(word) for word in WORD.findall(fold(fact.key)) if not word.isdecimal()}
+
+
+def _share(some: set[str], others: set[str]) -> float:
+    return len(some & others) / max(1, len(some | others))
+
+
+def _likelihoods(judge: str, features: ArrayLike) -> NDArray[np.float64]:
+    *weights, bias = _weights()[judge]
+    return np.asarray(1 / (1 + np.exp(-(np.asarray(features, float) @ weights + bias))))
+
+
+@cache
+def _weights() -> dict[str, list[float]]:
+    return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))

@@ -1,0 +1,1 @@
+"""The search model: fitting its judges, and timing it beside its peers."""
