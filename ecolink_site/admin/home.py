@@ -13,13 +13,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from dsh_bridge import installer
-from ecolink_site.admin.navigation import waiting_counts
 from ecolink_site.models import Device
 from injections.admin import opening_context
 from injections.conversations import last_host
 from memories import changes
 from memories.admin.base import site_page
+from memories.compression.proposals import merges_waiting
 from memories.models import Entry, Importance, Kind, Policy, Pool
+from memories.queries.suggestions import suggestions_waiting
 from memories.search import meaning
 from memories.services.preferences import private_since_upgrade, upgrade_notice_dismiss
 
@@ -46,7 +47,8 @@ def home(request: HttpRequest) -> HttpResponse:
         projects=Pool.objects.filter(kind=Pool.Kind.PROJECT, merged_into=None).count(),
         newest=live.newest_first()[:SHOWN],
         made_private=private_since_upgrade().count(),
-        waiting=waiting_counts(),
+        waiting=suggestions_waiting().count(),
+        proposed=merges_waiting().count(),
         lately=timezone.now() - LATELY,
         host=last_host(),
         plugin=installer.status(),

@@ -1,4 +1,4 @@
-"""The sidebar, and the counts of what waits for the user."""
+"""The sidebar."""
 
 from typing import Any
 
@@ -7,15 +7,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from memories.compression.proposals import merges_waiting
+from memories.models.meaning import Replacement
 from memories.queries.suggestions import suggestions_waiting
 
 
-def waiting_counts() -> dict[str, int]:
-    return {"suggestions": suggestions_waiting().count(), "merges": merges_waiting().count()}
-
-
 def sidebar(_request: HttpRequest) -> list[dict[str, Any]]:
-    waiting = waiting_counts()
+    suggested, proposed = suggestions_waiting().count(), merges_waiting().count()
+    outdated = Replacement.objects.undecided().count()
     groups = {
         "": [
             _item(_("Home"), "home", "index"),
@@ -24,10 +22,9 @@ def sidebar(_request: HttpRequest) -> list[dict[str, Any]]:
             _item(_("Conversations"), "forum", "injections_conversation_changelist"),
         ],
         _("Tidy up"): [
-            _item(
-                _("Review inbox"), "inbox", "memories_suggestion_changelist", waiting["suggestions"]
-            ),
-            _item(_("Compression"), "compress", "memories_merge_changelist", waiting["merges"]),
+            _item(_("Review inbox"), "inbox", "memories_suggestion_changelist", suggested),
+            _item(_("May be out of date"), "update", "memories_replacement_changelist", outdated),
+            _item(_("Compression"), "compress", "memories_merge_changelist", proposed),
             _item(_("Trash"), "delete", "trash"),
         ],
         _("Set up"): [
