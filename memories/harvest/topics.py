@@ -2,15 +2,16 @@
 
 Each list is patterns apart by white space. In English ones `_` is a space or a hyphen, and a
 plural matches too. A word with a common harmless sense, such as "pain", is listed in phrases.
+Allergies are left out: a model that suggests a meal or a medicine must know them.
 """
 
 import re
 
 _HEALTH_ZH = """
     病 症 癌 瘤 炎(?![热黄]) 疼 痛(?![点快恨]) 疹 癣 疮 溃疡 结石 结节 息肉 囊肿 增生 综合征 健康
-    过敏 過敏 不耐受 哮喘 气喘 血压 血壓 血糖 血脂 尿酸 胆固醇 贫血 三高 甲亢 甲减 甲状腺 乙肝 丙肝
-    脂肪肝 [肝肾肺心]功能 肾虚 转氨酶 肌酐 糖化 幽门 反流 胃酸 便秘 腹泻 痔 中风 卒中 [心脑]梗 心律
-    心悸 早搏 房颤 癫痫 帕金森 阿尔[茨兹]海默 痴呆 艾滋 梅毒 结核 新冠 狼疮 风湿 骨折 骨质 椎间盘
+    哮喘 气喘 血压 血壓 血糖 血脂 尿酸 胆固醇 贫血 三高 甲亢 甲减 甲状腺 乙肝 丙肝 脂肪肝
+    [肝肾肺心]功能 肾虚 转氨酶 肌酐 糖化 幽门 反流 胃酸 便秘 腹泻 痔 中风 卒中 [心脑]梗 心律 心悸
+    早搏 房颤 癫痫 帕金森 阿尔[茨兹]海默 痴呆 艾滋 梅毒 结核 新冠 狼疮 风湿 骨折 骨质 椎间盘
     [腰颈]椎 腰突 半月板 韧带 [扭拉损受旧工摔烧]伤 劳损 残疾 残障 瘫痪 色[盲弱] 弱视 青光眼 白内障
     耳鸣 听[障损] 助听器 失[明聪眠禁] 眩晕 头晕 发烧 脱发 肥胖 减肥 体重 呼吸暂停 打鼾 抑郁 憂鬱
     焦虑 焦慮 躁郁 双相 惊恐 强迫 自闭 多动 精神[科分状] 心理[咨治医问辅疾] 咨询师 创伤 自[杀残伤]
@@ -28,9 +29,8 @@ _HEALTH_EN = r"""
     illness ill sick(?:ness)? chronic infection injur(?:y|ies|ed) disab(?:ility|ilities) wheelchair
     surger(?:y|ies) hospital(?:i[sz]ed)? clinic doctor gp dentist physio\w* rehab\w* therap(?:y|ist)
     chemo\w* dialysis biopsy mri ct_scan ultrasound blood_(?:pressure|sugar|test|work|thinner)
-    cholesterol hba1c a1c bmi allerg\w+ anaphyla\w+ intoleran(?:t|ce) c[o]?eliac asthma\w*
-    (?:pre)?diabet\w+ insulin hypertensi\w+ cancer tumou?r
-    \w+(?:itis|ectomy|oscopy|algia|opathy|a?emi[ac]) (?:carcin|melan|lymph|glauc|sarc)oma
+    cholesterol hba1c a1c bmi c[o]?eliac asthma\w* (?:pre)?diabet\w+ insulin hypertensi\w+ cancer
+    tumou?r \w+(?:itis|ectomy|oscopy|algia|opathy|a?emi[ac]) (?:carcin|melan|lymph|glauc|sarc)oma
     (?:scler|fibr|cirrh|thromb|scoli|osteopor|endometri|psych)osis \w*thyroid\w* hashimoto's crohn's
     (?:cardi|onc|neur|dermat|gyna?ec|endocrin|ur|rheumat|gastroenter)olog\w+ psychiatr\w+
     psychologist heart_(?:attack|condition|failure|problem) arrhythmia had_a_stroke epilep\w+
@@ -71,8 +71,8 @@ _MONEY_EN = r"""
 _LAW_ZH = """
     律师 律師 官司 诉讼 訴訟 [起上胜败撤应]诉 被告 原告 法院 开庭 庭审 传票 判[决刑了] 仲裁 纠纷
     维权 索赔 赔偿 违约 立案 报[警案] 派出所 拘留 逮捕 被捕 取保 缓刑 坐牢 服刑 入狱 监狱 案底 前科
-    犯罪 [酒醉]驾 肇事 吊销 违法 处分 举报 竞业 遗嘱 强制执行 拒签 签证 绿卡 移民 居留 遣返 庇护
-    学术不端
+    犯罪 [酒醉]驾 肇事 吊销 违法 处分 举报 竞业 遗嘱 强制执行 拒签 签证(?:到期|过期|被拒|续签)
+    [工学]签 绿卡 移民 居留 遣返 庇护 学术不端
 """
 _LAW_EN = r"""
     lawyer attorney solicitor lawsuit sue[ds] suing litigation (?:in|to|family|claims)_court
@@ -80,8 +80,10 @@ _LAW_EN = r"""
     legal_(?:action|dispute|trouble|case|advice|battle|issue|matter) arbitration subpoena\w*
     arrest(?:ed)? convict\w+ criminal felony misdemeanou?r dui parole prison jail on_probation
     police restraining_order evict(?:ed|ion)_(?:notice|by_(?:his|her|their|the)_landlord)
-    dispute_with non_?compete whistleblow\w+ harass\w+ misconduct disciplinary visa immigration
-    green_card h_?1b asylum deport\w+ undocumented_(?:immigrant|worker) last_will probate
+    dispute_with non_?compete whistleblow\w+ harass\w+ misconduct disciplinary
+    visa_(?:expir\w+|renewal|denied|refus\w+|rejected|sponsor\w*|problem|issue)
+    (?:work|student|spouse)_visa overstay\w* immigration green_card h_?1b asylum deport\w+
+    undocumented_(?:immigrant|worker) last_will probate
 """
 _RELATIONSHIPS_ZH = r"""
     离婚 離婚 离异 再婚 分居 分手 复合了 失恋 恋爱 暗恋 网恋 异地恋 暧昧 表白 相亲 约会 求婚
@@ -120,7 +122,9 @@ _JOB_SEARCH_EN = r"""
     performance_(?:improvement_plan|review)
 """
 # "Offer" in Chinese prose is a job's.
-_JOB_OFFER = r"[\u4e00-\u9fff] ?offer"
+_JOB_OFFER = re.compile(r"[\u4e00-\u9fff] ?offer")
+# A key that starts with an animal, whose ailments embarrass nobody.
+_PET = re.compile(r"(?:user )?(?:pet|cat|kitten|dog|puppy|vet)s?\b(?! bite)")
 
 # The same words as programmers, and sayings, use them.
 _HARMLESS_ZH = r"""
@@ -128,25 +132,26 @@ _HARMLESS_ZH = r"""
     头[疼痛]的 诊断(?:日志|信息|工具|命令|接口) [山火炸农弹]药 芍药 孕育 [统务络站]瘫痪 [线锁]仲裁
     仲裁[器节] [接签验]收入 [回吸]收入 [保缓内储暂寄转]存了 继承了\s?[a-z] 科学基金
     基金(?:申请|项目|本子) [强]迫症似的 拖延症 节约会 [合契预]约会 部分手 [充十]分手 [划区]分居
-    超过敏 [通经]过敏 相亲相爱 在?其中风 [集项目]中风 感情色彩 这?一面 支持有 二分手
+    (?:霉素|头孢|药物?|抗生素|阿司匹林|布洛芬)类?过敏 宠物医院 相亲相爱 在?其中风 [集项目]中风
+    感情色彩 这?一面 支持有 二分手
 """
 _HARMLESS_EN = r"""
     health_?(?:check\w*|endpoint|probe|route|status|monitor\w*|bar|point) (?<=/)health
     (?:service|system|cluster|server|node|pod|disk|battery|app|code)_health tech(?:nical)?_debt
     (?:brew|flutter|ecolink|expo|npm)_doctor april academi[ac] nostalgia bohemia\w* polemic
     daylight_savings (?:micro|spectro)scopy (?:cost|time|space|memory)_savings dating_(?:from|back)
-    ill_\w+ed
+    allergic_to_\w+ (?:\w+cillin|aspirin|medication)_allerg\w+ ill_\w+ed
 """
 
 # The user or their family, rather than a product's users.
 _PERSONAL_ZH = r"""
     我(?![们司]) 本人 老[婆公] 妻子 丈夫 [男女]朋友 [父母]亲 [爸妈] 儿子 女儿 [去要][^,。]{0,6}复诊
     用户[最近目前已经正在下上本周月去今明年天被]{0,4}(?:确诊|患|得了|在[吃服找]|打算|准备|欠|怀孕)
-    用户对.{1,8}过敏 用户的?(?:[月年]薪|工资|房贷)[是为约]?\s?\d
+    用户的?(?:[月年]薪|工资|房贷)[是为约]?\s?\d
 """
 _PERSONAL_EN = """
     i(?!/) my(?!_sql) wife husband (?:boy|girl)friend mom mum dad user_(?:suffers|takes|owes|earns)
-    user_(?:was|has_been)_diagnosed user_is_(?:pregnant|allergic|interviewing|job|getting)
+    user_(?:was|has_been)_diagnosed user_is_(?:pregnant|interviewing|job|getting)
 """
 
 
@@ -159,18 +164,20 @@ def _any_of(chinese: str, english: str) -> re.Pattern[str]:
     )
 
 
-_SENSITIVE = _any_of(
-    _HEALTH_ZH + _MONEY_ZH + _LAW_ZH + _RELATIONSHIPS_ZH + _JOB_SEARCH_ZH,
-    _HEALTH_EN + _MONEY_EN + _LAW_EN + _RELATIONSHIPS_EN + _JOB_SEARCH_EN,
+_HEALTH = _any_of(_HEALTH_ZH, _HEALTH_EN)
+_AFFAIRS = _any_of(
+    _MONEY_ZH + _LAW_ZH + _RELATIONSHIPS_ZH + _JOB_SEARCH_ZH,
+    _MONEY_EN + _LAW_EN + _RELATIONSHIPS_EN + _JOB_SEARCH_EN,
 )
 _HARMLESS = _any_of(_HARMLESS_ZH, _HARMLESS_EN)
 _PERSONAL = _any_of(_PERSONAL_ZH, _PERSONAL_EN)
 
 
 def is_sensitive(text: str) -> bool:
-    """Whether lower-case text concerns health, money, the law, a relationship or a job search."""
+    """Whether a lower-case "key: text" concerns health, money, law, a relationship or job hunt."""
     text = _HARMLESS.sub(" ", text)
-    return bool(_SENSITIVE.search(text) or re.search(_JOB_OFFER, text))
+    is_health = not _PET.match(text) and _HEALTH.search(text)
+    return bool(is_health or _AFFAIRS.search(text) or _JOB_OFFER.search(text))
 
 
 def is_personal(text: str) -> bool:

@@ -54,7 +54,7 @@ def suggestion_keep_both(uuid: UUID) -> Entry:
 
 
 def _replace(fact: Entry, suggestion: Suggestion) -> None:
-    # Someone who chose to share an allergy, and accepts its correction, shares that too.
+    # Someone who chose to share a diagnosis, and accepts its correction, shares that too.
     shared_knowingly = (
         fact.privacy_chosen
         and not fact.private

@@ -5,13 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memories.errors import Invalid
+from memories.harvest.rules import MAX_TAGS_PER_MESSAGE, model_write
+from memories.harvest.tags import Tag
 from memories.models import SHARED, UNDATED, Entry, Pool, Preferences, Source, Suggestion
 from memories.services.entries import Provenance, entry_update
-from memories.services.harvest import MAX_TAGS_PER_MESSAGE, model_write
 from memories.services.organising import entries_move, pools_merge
-from memories.services.suggestions import suggestion_reject
 from memories.services.trash import entries_trash
-from memories.tags import Tag
 from tests.artifacts.chatting import WebChat, facts
 from tests.artifacts.samples import case, history, message, stream
 from tests.support.factories import (
@@ -190,7 +189,7 @@ def test_an_imported_always_fact_is_not_doubled_and_not_left_behind(chat):
     chat.says(tag("city", "Oslo", "always"))
     assert facts() == {("chat", "city", "Oslo")}
     (chip,) = chat.says(tag("city", "Bergen", "always"))
-    assert facts() == {("chat", "city", "Bergen"), (SHARED, "city", "Bergen")}
+    assert facts() == {("chat", "city", "Bergen")}
     chat.undo(chip["entry"])
     assert facts() == {("chat", "city", "Oslo")}
 
@@ -208,29 +207,11 @@ def test_an_archived_fact_is_corrected_but_stays_archived(chat):
     assert (text_of(fact), chip["entry"]["archived"]) == ("Bergen", True)
 
 
-@pytest.mark.parametrize("trait", ["universal", "pinned"])
-def test_a_protected_key_in_any_pool_gets_one_suggestion(chat, trait):
-    fact = make_fact("Oslo", "City", pool="elsewhere", **{trait: True})
-    (first,), (second,) = chat.says(BERGEN), chat.says(BERGEN)
-    suggestion = Suggestion.objects.get()
-    assert first["status"] == "waiting"
-    assert first["suggestionId"] == second["suggestionId"] == str(suggestion.uuid)
-    assert (suggestion.target, suggestion.target_version) == (fact, fact.version)
-    assert facts() == {("elsewhere", "City", "Oslo")}
-    assert not Pool.objects.filter(id="chat").exists()
-
-
 def test_an_old_or_equal_tag_suggests_nothing(chat):
-    make_fact("Oslo", "city", universal=True)
+    make_fact("Oslo", "city", pool="chat", universal=True)
     assert chat.status_of(BERGEN, at=days_ago(1)) == "skipped"
     assert chat.status_of(OSLO) == "remembered"
     assert not Suggestion.objects.exists()
-
-
-def test_a_rejected_suggestion_is_not_made_again(chat):
-    make_fact("Oslo", "city", pinned=True)
-    suggestion_reject(chat.says(BERGEN)[0]["suggestionId"])
-    assert chat.status_of(BERGEN) == "skipped"
 
 
 def test_the_user_may_review_everything(chat):

@@ -7,12 +7,27 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memories.errors import Invalid, NameInUse, ReadOnly, StaleVersion, TooLarge
-from memories.models import Entry, Policy, Source
-from memories.services.entries import entry_restore_version, entry_update, fact_write
+from memories.models import Entry, Kind, Policy, Source, Tombstone
+from memories.services.entries import (
+    Provenance,
+    entry_restore_version,
+    entry_revise,
+    entry_update,
+    fact_write,
+)
 from memories.services.pools import pool_choose, pool_rename
 from memories.services.trash import entry_trash
-from memories.text import MAX_CONTENT_BYTES
-from tests.support.factories import BY_USER, make_artifact, make_fact, only, text_of, texts_of
+from memories.text import MAX_CONTENT_BYTES, digest_of, unified_line_ends, with_line_ends_of
+from tests.support.factories import (
+    BY_USER,
+    days_ago,
+    erase,
+    make_artifact,
+    make_fact,
+    only,
+    text_of,
+    texts_of,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -149,6 +164,50 @@ def test_a_pool_is_chosen_by_id_or_by_a_name_that_only_it_has():
     pool_rename("chat-2", "图书角")
     with pytest.raises(Invalid):
         pool_choose("图书角")
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed", "expected"),
+    [
+        ("a\nb\n", "a\r\nx\r\nb\r\n", "a\nx\nb\n"),
+        ("a\r\nb\nc\r\nd", "a\nB\nc\nd", "a\r\nB\nc\r\nd"),
+        ("a\r\nb\nc\r\nd", "new\na\nb\nc\nd", "new\r\na\r\nb\nc\r\nd"),
+        ("a\r\nb\n" + "c\r\n" * 3000, "a\nb\n", "a\r\nb\n"),
+    ],
+    ids=["uniform", "edited", "inserted", "rewritten"],
+)
+def test_an_edit_in_a_textarea_keeps_the_line_ends(db, stored, typed, expected):
+    fact = make_fact(stored)
+    entry_update(fact.ref, fact.version, BY_USER, content=typed, keep_line_ends=True)
+    assert text_of(fact) == expected
+
+
+@given(st.text("ab\r\n"), st.text("ab\r\n"))
+def test_restoring_line_ends_changes_nothing_else(stored, typed):
+    assert unified_line_ends(with_line_ends_of(stored, typed)) == unified_line_ends(typed)
+    assert with_line_ends_of(stored, unified_line_ends(stored)) == stored
+
+
+def test_sources_stay_with_their_text_through_edits_and_restoring():
+    artifact, cited = make_artifact(), [{"index": 1, "title": "A", "url": "https://a.example"}]
+    entry_revise(artifact, BY_USER, content="Searched [citation:1]", sources=cited)
+    entry_revise(artifact, BY_USER, content="Edited [citation:1]")
+    entry_restore_version(artifact.ref, artifact.version, 1, BY_USER)
+    versions = artifact.versions.order_by("number")
+    assert [version.sources for version in versions] == [[], cited, cited, []]
+
+
+def test_a_text_may_keep_its_old_date_while_the_change_is_new():
+    fact, then = make_fact(), days_ago(90)
+    entry_revise(fact, Provenance(Source.MERGE, dated=then), content="Merged")
+    assert (fact.timestamp, fact.changed_at > days_ago(1)) == (then, True)
+
+
+def test_erasing_an_artifact_marks_each_of_its_texts_under_any_name():
+    artifact = entry_revise(make_artifact("Plan", "One"), BY_USER, content="Two")
+    erase(artifact)
+    marks = {Tombstone.of_text(Kind.ARTIFACT, "Other", digest_of(text)) for text in ("One", "Two")}
+    assert marks <= set(Tombstone.objects.values_list("digest", flat=True))
 
 
 def test_a_read_only_service_refuses_to_write(read_only):

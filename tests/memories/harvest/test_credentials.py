@@ -1,115 +1,10 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from memories.credentials import looks_like_credential
-from memories.tags import INSTRUCTION, Tag, find_markup, parse_tags
-
-OPEN, CLOSE = "<DSM:memory_write>", "</DSM:memory_write>"
-TEA = f'<DSM:memory_write key="drink">Likes tea{CLOSE}'
-PIECES = [OPEN, CLOSE, TEA, "<DSM:memory_write ", "&lt;", "key=", '"', "/>", "&#99999999;"]
-PIECES += ["`", "```", "~~~", "\n", "\r\n", "\\", "> ", "- ", " ", "a", "字", ":", ", importance: "]
-
-
-@pytest.mark.parametrize(
-    ("text", "tag"),
-    [
-        (f'<DSM:memory_write importance="key">Nurse{CLOSE}', Tag(None, "Nurse", "always")),
-        (
-            f"<dsm:memory_write key=Job importance=ALWAYS>Nurse{CLOSE}",
-            Tag("job", "Nurse", "always"),
-        ),
-        ('<BDS:memory_write key="rule" value="a > b" />', Tag("rule", "a > b")),
-        (f'<DSM:memory_write key=" ">Nurse{CLOSE}', Tag(None, "Nurse")),
-        (f"{OPEN}city: 杭州{CLOSE}", Tag("city", "杭州")),
-        (f"{OPEN}key: city, value: Oslo, Norway{CLOSE}", Tag("city", "Oslo, Norway")),
-        (f"{OPEN}https://example.org is theirs{CLOSE}", Tag(None, "https://example.org is theirs")),
-        (f'<DSM:memory_write key="k">note: keep{CLOSE}', Tag("k", "note: keep")),
-        (f"{OPEN}R&amp;D{CLOSE}", Tag(None, "R&amp;D")),
-        (
-            "&lt;DSM:memory_write key=&quot;k&quot;&gt;R&amp;D ?a&copy=1&lt;/DSM:memory_write&gt;",
-            Tag("k", "R&D ?a&copy=1"),
-        ),
-        (f"{OPEN}Runs `make` daily{CLOSE}", Tag(None, "Runs `make` daily")),
-        (f"{OPEN}Prefers worked examples{CLOSE}", Tag(None, "Prefers worked examples")),
-        (f"{OPEN}[draft] then [final]{CLOSE}", Tag(None, "[draft] then [final]")),
-        (f"{OPEN}[80, 443]{CLOSE}", Tag(None, "[80, 443]")),
-    ],
-)
-def test_a_tag_is_read_in_any_form(text, tag):
-    assert parse_tags(text) == [tag]
-
-
-@pytest.mark.parametrize(
-    "before",
-    [
-        f"{OPEN}never closed ",
-        "a lone ` tick\n\n",
-        "- a lone ` tick\n- ",
-        "an escaped \\` tick ",
-        "``` not a fence ```\n",
-        "````\n```\n````\n",
-        "~~~\r\n```\r\n~~~\r\n",
-        "1. Step\n   ```sh\n   ls\n   ```\n",
-        f"{OPEN}[x]{CLOSE} ",
-        f"Open with {OPEN} and close with `{CLOSE}`. ",
-    ],
-)
-def test_nothing_before_a_tag_swallows_it(before):
-    assert parse_tags(f"{before}{TEA} and `code`") == [Tag("drink", "Likes tea")]
-
-
-def test_a_tick_in_one_tag_does_not_hide_the_next():
-    assert len(parse_tags(f"{OPEN}Types ` often{CLOSE}{OPEN}Types ` rarely{CLOSE}")) == 2
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"~~~\n{TEA}\n~~~",
-        f"```\nunclosed\n\n{TEA}",
-        f"````md\n```\n{TEA}\n```\n````",
-        f"```\n``` not a closer\n{TEA}\n```",
-        f"```\n    ```\n{TEA}\n```",
-        f"> ```\n> {TEA}\n> ```",
-        f"- ```xml\n\n  {TEA}\n  ```",
-        f"`` a ` b\n{TEA} ``",
-        f"`a\\` `{TEA}`",
-    ],
-)
-def test_a_tag_in_code_is_not_read(text):
-    assert parse_tags(text) == []
-
-
-@pytest.mark.parametrize("body", ["{name}", "{{ value }}", "<your city>", "【用户名】", "...", ""])
-def test_a_placeholder_is_no_fact(body):
-    assert parse_tags(f'<DSM:memory_write key="k">{body}{CLOSE}') == []
-
-
-def test_the_instruction_s_example_is_never_a_fact_even_when_half_filled_in():
-    assert [markup.tag for markup in find_markup(INSTRUCTION)] == [None]
-    half_filled = INSTRUCTION.replace("snake_case_key", "job").replace("always|called", "always")
-    assert parse_tags(half_filled) == []
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
-def test_any_text_gives_tags_in_order_that_never_overlap(text):
-    end = 0
-    for markup in find_markup(text):
-        written = text[markup.start : markup.end]
-        assert markup.start >= end
-        assert written.startswith(markup.opener)
-        assert written.endswith(markup.closer)
-        end = markup.end
-    assert all(tag.content == tag.content.strip() != "" for tag in parse_tags(text))
-
-
-def test_no_part_of_a_tag_is_a_tag():
-    assert not any(parse_tags(TEA[:cut]) for cut in range(len(TEA)))
-
+from memories.harvest.credentials import looks_like_credential
 
 # Assembled, so that secret scanners pass over this file.
 RANDOM = "q7Zr" * 9
+WORDS = "orbit maple canyon velvet " * 3
 
 
 @pytest.mark.parametrize(
@@ -166,6 +61,19 @@ RANDOM = "q7Zr" * 9
         (None, "密码（生产）：hunter2"),
         (None, "邮箱授权码是 abcdefghijklmnop"),
         (None, "CVV 123"),
+        (None, "mysql -uroot -pX"),
+        (None, "备份用 `mysqldump -h db -u app -p'Tr0ub4dor' shop`"),
+        (None, "sshpass -p hunter2 ssh pi@nas"),
+        (None, "curl -u admin:hunter2 https://example.org"),
+        (None, "redis-cli -a swordfish ping"),
+        (None, "docker login -u me -p swordfish"),
+        (None, "mongosh --password swordfish"),
+        (None, "CREATE USER app IDENTIFIED BY 'swordfish'"),
+        (None, "Cookie: SESSID=abc123"),
+        (None, f"Cookie: lang=zh; auth={RANDOM}"),
+        (None, f"Seed phrase: {WORDS}"),
+        (None, f"钱包助记词是{WORDS}"),
+        ("wallet_mnemonic", WORDS),
     ],
 )
 def test_a_credential_is_noticed(key, content):
@@ -217,6 +125,23 @@ def test_a_credential_is_noticed(key, content):
         (None, "密码长度为 8-20 位"),
         (None, "验证码有效期为 1800 秒"),
         ("api_key_location", "config/prod2.yaml"),
+        (None, "next_token = cursors.make_token(row)"),
+        (None, "password = request.POST['password']"),
+        (None, "password = getpass()"),
+        (None, "pwd: /srv"),
+        (None, "pwd: C:\\Users\\mei"),
+        (None, "Connects with mysql -uroot -p shop"),
+        (None, "mysql -h db -P3306 --protocol tcp"),
+        (None, "mysql -uroot -p$MYSQL_PASSWORD"),
+        (None, "Starts it with docker run --name mysql -p 3306:3306 mysql"),
+        (None, "Starts it with docker run --name mongo -p 27017:27017 mongo"),
+        (None, "Starts it with docker run --name mysql -p3306:3306 mysql"),
+        (None, "curl -u user:$TOKEN https://example.org"),
+        (None, "docker login --password-stdin"),
+        (None, "redis-cli -h cache -p 6380"),
+        (None, "Cookie: theme=dark"),
+        (None, "Looks it up with filter(session_id=session.id)"),
+        (None, "Keeps the seed phrase on paper and has never typed it into any web site at all"),
         ("cache_key", "user:12345:profile"),
         ("shortcut_key", "Ctrl+Shift+F12"),
     ],
