@@ -13,8 +13,8 @@ from memories.transactions import recording
 
 # Less than this is a slow answer or a slow network, not a wrong clock.
 _SLACK = timedelta(minutes=15)
-# The most that a wrong time zone can do.
-_WIDEST = timedelta(hours=26)
+# What a wrong time zone can do, as between China and America.
+_WIDEST = timedelta(hours=18)
 
 
 class Order(Enum):

@@ -32,7 +32,7 @@ _ARGUMENT = re.compile(
     | (?:--(?:[a-z]+-)?password|\brequirepass)[ =]["']?(?!-)([!#-&(-~]+)
     | (?i:\bidentified[ ]by|\bwith[ ]password)[ ]'([^'\n]+)
     | (?i:cookie)s?[ ]?[:是为][ ]?(?:[\w.-]{1,40}=[^\s;]{0,11};[ ]?){0,9}[\w.-]{1,40}=([^\s;]{12,})
-    | (?i:sess(?:ion)?[_-]?(?:id|data|token)|\bconnect\.sid|\bbduss)=([^\s;]{6,})
+    | (?i:sess(?:ion)?[_-]?(?:id|data|token)|\bconnect\.sid|\bbduss)=(?![a-z_]+[.,()\[])([^\s;]{6,})
     """,
     re.ASCII | re.VERBOSE,
 )
@@ -80,7 +80,7 @@ _VALUE_FIRST = re.compile(r"(?<!\S)(\S{4,200}+) (?:as|is) (?:\w{1,20} ){1,2}pass
 _REFERENCE = re.compile(
     r"\$\{?[A-Z_]+\}?|[<{%~(\[].*|\.{0,2}/\w+/.*|\.env.*|\*+|[A-Z]+(?:_[A-Z]+)+"
     r"|(?:os\.|process\.)?env\w*[.\[(].*|\d+-[a-z]+"
-    r"|/[a-z_-]+|[A-Z]:[\\/].*"
+    r"|\d+:\d+|/[a-z_-]+|[A-Z]:[\\/].*"
     r"|[A-Za-z_]+(?:\.\w+)*\((?!\d).*|(?:self|this|settings|config|req(?:uest)?|args)[.\[].*"
     r"|(?i:1password|bitwarden|keepass\w*|lastpass|argon2\w*|[bs]crypt|pbkdf2\S*"
     r"|(?:sha|aes|rsa|hs|rs|base|md|sm|erc|trc|bep)-?\d{1,4}|ed25519|oauth[\d.]*|[a-z]+\d+k_base"

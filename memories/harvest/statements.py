@@ -42,7 +42,7 @@ class Statement:
         self.pools = {self.own_pool, self.home}
 
         # `prefix` is the pool that the tag names, if it names one.
-        self.prefix, self.key = _split(tag.key)
+        self.prefix, self.key = _split(tag.key, conversation)
         self.names_own_pool = bool(heir and self.prefix == heir.public_name.lower() != SHARED)
         self.name = Mention.name_for(tag.key, Importance.CALLED if self.prefix else tag.importance)
         self.text_digest = digest_of(tag.content)
@@ -154,14 +154,18 @@ def _live(facts: Iterable[Entry]) -> list[Entry]:
     return [fact for fact in facts if not fact.trashed_at]
 
 
-def _split(spelling: str | None) -> tuple[str, str | None]:
+def _split(spelling: str | None, conversation: str) -> tuple[str, str | None]:
     """A pool's public name and a key. Not every slash divides them: `ci/cd` may be a key."""
-    for slash in re.finditer("/(?=.)", spelling or ""):
-        prefix = slash.string[: slash.start()].lower()
-        if prefix == SHARED or re.fullmatch(POOL_CODE, prefix) or _is_a_project(prefix):
-            return prefix, slash.string[slash.end() :].strip()
+    if not spelling or "/" not in spelling:
+        return "", spelling
+    pools = {SHARED, *map(str.lower, projects().values_list("name", flat=True))}
+    # Its project may have been renamed since the conversation was shown this name.
+    shown = Mention.of(conversation).filter(
+        name=Mention.name_for(spelling), role=Mention.Role.SHOWN
+    )
+    keys = {key.lower() for key in shown.values_list("entry__key", flat=True) if key}
+    for slash in re.finditer(r"/(?=\s*\S)", spelling):
+        prefix, key = spelling[: slash.start()].lower(), spelling[slash.end() :].strip()
+        if prefix in pools or re.fullmatch(POOL_CODE, prefix) or key.lower() in keys:
+            return prefix, key
     return "", spelling
-
-
-def _is_a_project(lower_name: str) -> bool:
-    return lower_name in map(str.lower, projects().values_list("name", flat=True))

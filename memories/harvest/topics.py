@@ -27,17 +27,17 @@ _HEALTH_EN = r"""
     health medical(?:ly)? medication medicine meds medicated prescri(?:ption|bed) dosage dose
     \d+_?(?:mg|mcg) pill inhaler epipen diagnos(?:is|es|ed) symptom disease disorder syndrome
     illness ill sick(?:ness)? chronic infection injur(?:y|ies|ed) disab(?:ility|ilities) wheelchair
-    surger(?:y|ies) hospital(?:i[sz]ed)? clinic doctor gp dentist physio\w* rehab\w* therap(?:y|ist)
+    surger(?:y|ies) hospital(?:i[sz]ed)? clinic doctor dentist physio\w* rehab\w* therap(?:y|ist)
     chemo\w* dialysis biopsy mri ct_scan ultrasound blood_(?:pressure|sugar|test|work|thinner)
     cholesterol hba1c a1c bmi c[o]?eliac asthma\w* (?:pre)?diabet\w+ insulin hypertensi\w+ cancer
-    tumou?r \w+(?:itis|ectomy|oscopy|algia|opathy|a?emi[ac]) (?:carcin|melan|lymph|glauc|sarc)oma
+    tumou?r \w+(?:itis|ectomy|oscopy|algia|opathy|a?emia) (?:carcin|melan|lymph|glauc|sarc)oma
     (?:scler|fibr|cirrh|thromb|scoli|osteopor|endometri|psych)osis \w*thyroid\w* hashimoto's crohn's
     (?:cardi|onc|neur|dermat|gyna?ec|endocrin|ur|rheumat|gastroenter)olog\w+ psychiatr\w+
     psychologist heart_(?:attack|condition|failure|problem) arrhythmia had_a_stroke epilep\w+
     seizure migraine headache
     (?:back|knee|neck|chest|joint|shoulder|wrist|hip|stomach)_(?:pain|ache|problem|issue) painkiller
     herniat\w+ hernia sciatica fractured? sprain\w* concussion meniscus ulcer reflux gout eczema
-    psoriasis lupus ibs gerd copd pcos hiv std herpes covid dementia alzheimer's parkinson's apno?ea
+    psoriasis lupus ibs gerd copd pcos hiv herpes covid dementia alzheimer's parkinson's apno?ea
     insomnia tinnitus deaf hearing_(?:aid|loss) colou?r_?blind\w* dyslexi\w+ obes\w+ overweight
     weight_loss los(?:e|ing)_weight kidney liver depress(?:ion|ed) anxiety panic_attack bipolar
     schizo\w+ adhd autis\w+ ocd ptsd trauma\w* burn(?:ed|t)?_?out counsell?(?:ing|or) suicid\w+
@@ -138,9 +138,9 @@ _HARMLESS_ZH = r"""
 _HARMLESS_EN = r"""
     health_?(?:check\w*|endpoint|probe|route|status|monitor\w*|bar|point) (?<=/)health
     (?:service|system|cluster|server|node|pod|disk|battery|app|code)_health tech(?:nical)?_debt
-    (?:brew|flutter|ecolink|expo|npm)_doctor april academi[ac] nostalgia bohemia\w* polemic
-    daylight_savings (?:micro|spectro)scopy (?:cost|time|space|memory)_savings dating_(?:from|back)
-    allergic_to_\w+ (?:\w+cillin|aspirin|medication)_allerg\w+ ill_\w+ed
+    (?:brew|flutter|ecolink|expo|npm)_doctor april academia nostalgia bohemia\w* daylight_savings
+    (?:micro|spectro)scopy (?:cost|time|space|memory)_savings dating_(?:from|back) allergic_to_\w+
+    (?:\w+cillin|aspirin|medication)_allerg\w+ ill_\w+ed
 """
 
 # The user or their family, rather than a product's users.
@@ -150,8 +150,9 @@ _PERSONAL_ZH = r"""
     用户的?(?:[月年]薪|工资|房贷)[是为约]?\s?\d
 """
 _PERSONAL_EN = """
-    i(?!/) my(?!_sql) wife husband (?:boy|girl)friend mom mum dad user_(?:suffers|takes|owes|earns)
-    user_(?:was|has_been)_diagnosed user_is_(?:pregnant|interviewing|job|getting)
+    i(?![s/]) my(?!_sql) wife husband (?:boy|girl)friend mom mum dad
+    user_(?:suffers|takes|owes|earns) user_(?:was|has_been)_diagnosed
+    user_is_(?:pregnant|interviewing|job|getting)
 """
 
 

@@ -113,7 +113,7 @@ def free_key(pool_id: str, key: str) -> str:
     if is_free(key):
         return key
     # Starting past those in use spares a query for each of them.
-    numbered = Entry.objects.live().filter(key__range=(f"{key}_2", f"{key}_9999999"))
+    numbered = Entry.objects.live().filter(key__range=(f"{key}_1", f"{key}_9999999"))
     first = numbered.filter(pool=pool_id).count() + 2
     return next(filter(is_free, (numbered_key(key, number) for number in count(first))))
 

@@ -104,10 +104,6 @@ def entries_set_reach(entries: EntryQuerySet, reach: str, by: Provenance, *, see
     return total
 
 
-def entries_classify(entries: EntryQuerySet, policy: Policy, by: Provenance, *, seen: int) -> int:
-    return entries_set_reach(entries, Reach(policy), by, seen=seen)
-
-
 def _record_class(entries: EntryQuerySet, policy: str, source: str) -> None:
     ClassificationChange.objects.bulk_create(
         ClassificationChange(entry_id=entry_id, policy=policy, source=source)

@@ -13,6 +13,7 @@ from tests.support.installation import CASES
 OUR_TABLES = ("memories_", "artifacts_", "injections_", "ecolink_site_")
 # Derived from the rest, so a release may rebuild them.
 SEARCH_TABLES = ("memories_search", "memories_index")
+RENAMED = {"memories_classification": "memories_classificationchange", "text_id": "version_id"}
 
 
 def read(file, sql):
@@ -45,8 +46,9 @@ def test_migrating_keeps_every_value_of_every_row(ecolink, released):
 
     assert "memories_version" in tables
     for table in (table for table in tables if not table.startswith(SEARCH_TABLES)):
-        now = read(ecolink.database, f"SELECT * FROM {table}")
-        for row in read(released, f"SELECT * FROM {table}"):
+        now = read(ecolink.database, f"SELECT * FROM {RENAMED.get(table, table)}")
+        for old in read(released, f"SELECT * FROM {table}"):
+            row = {RENAMED.get(column, column): value for column, value in old.items()}
             assert any(row.items() <= kept.items() for kept in now), (table, row)
 
 

@@ -84,6 +84,7 @@ def test_a_sensitive_text_is_private(text):
         "Order 1790000004251 shipped on 2026-03-14",
         "Passport expires on 2031-05-02",
         "妻子喜欢爬山",
+        "Logs GPS tracks in a std::vector",
         "对青霉素过敏",
         "Is allergic to penicillin",
     ],
