@@ -23,6 +23,8 @@ def destination(pool: str) -> str:
 
 
 class EntryVerb(Verb):
+    help: Any  # a lazy translation
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help=_("print JSON"))
 

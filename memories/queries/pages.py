@@ -1,6 +1,6 @@
 """Reading a body: a page at a time, from its best passage, or by its outline."""
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from django.db.models.functions import Substr
 from django.utils.translation import gettext as _
@@ -100,7 +100,7 @@ def page_of(
     entry: Entry, text: Version, content: str, offset: int, audience: Audience = OWNER
 ) -> Page:
     end = offset + len(content)
-    page: Page = {
+    page = {
         **row_of(entry, audience),
         "number": text.number,
         "content": content,
@@ -108,9 +108,7 @@ def page_of(
         "totalChars": text.chars,
         "nextOffset": end if end < text.chars else None,
     }
-    if text.sources:
-        page["sources"] = text.sources
-    return page
+    return cast("Page", page | {"sources": text.sources} if text.sources else page)
 
 
 def text_range(entry: Entry, number: int, offset: int, limit: int) -> tuple[str, int]:

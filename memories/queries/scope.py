@@ -25,8 +25,10 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
 
     def __init__(self, data: Mapping[str, Any], audience: Audience = OWNER, **options: Any) -> None:
         # Copying the filters and building their form costs a quarter of a list.
-        declared = type(self).base_filters
-        self.base_filters = {name: declared[name] for name in declared if data.get(name)}
+        declared: dict[str, filters.Filter] = self.base_filters
+        self.base_filters: dict[str, filters.Filter] = {
+            name: declared[name] for name in declared if data.get(name)
+        }
         super().__init__(data, **options)
         self.audience = audience
 

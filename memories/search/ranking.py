@@ -14,6 +14,8 @@ from memories.search.terms import literal_form
 # Partial matches fill a list to this length. Beyond it they must score this share of the best.
 _PAGE = 10
 _RIVAL = 0.6
+# A match by meaning alone is no further than this from the nearest one's cosine.
+_MEANING_RIVAL = 0.08
 # How many of the best by words, and of the nearest by meaning, are weighed by both.
 _BY_WORDS, _BY_MEANING = 100, 300
 _MAX_FRAGMENTS = 4
@@ -138,4 +140,6 @@ class Ranking:
         lookup.admit(nearest)
         near = nearest | similarities.of(contenders)
         self.cosines = {pk: one.cosine for pk, one in near.items() if pk in lookup.members}
-        return {pk for pk, cosine in self.cosines.items() if cosine >= similarities.floor}
+        others = {pk: cosine for pk, cosine in self.cosines.items() if pk not in self.tiers}
+        least = max(similarities.floor, max(others.values(), default=0) - _MEANING_RIVAL)
+        return {pk for pk, cosine in others.items() if cosine >= least}

@@ -8,7 +8,6 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -63,7 +62,8 @@ def _update_in_editor(entry: Entry) -> Entry:
             entry = _update(entry, content=_as_meant(decode_file(draft.read_bytes()), original))
     except Refusal as refusal:
         if draft.read_bytes() != original.encode():
-            raise CommandError(f"{refusal} {_('Your text is in %s') % draft}") from refusal
+            message = _("%(problem)s Your text is in %(file)s")
+            raise Invalid(message, problem=str(refusal), file=draft) from refusal
         shutil.rmtree(draft.parent)
         raise
     shutil.rmtree(draft.parent)
