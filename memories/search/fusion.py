@@ -1,6 +1,8 @@
 """One score from words, meaning and the memories written around an entry."""
 
+import math
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from memories.search.lookup import Member
 
@@ -12,6 +14,9 @@ _LOANS = {-2: 0.25, -1: 0.4, 1: 0.5, 2: 0.35}
 _LENDERS = 10
 # A neighbour may be on another topic after all, so none passes the very best.
 _LEADERS = 3
+# Of equal matches, a paragraph tells more than a remark, and is more to the point than a report.
+# An entry loses this share for each doubling or halving of that length, up to a few.
+_PARAGRAPH_CHARS, _PER_DOUBLING, _MAX_DOUBLINGS = 350, 0.08, 3
 
 
 def fused(
@@ -23,13 +28,22 @@ def fused(
     for pk, cosine in cosines.items():
         own[pk] = own.get(pk, 0) + _MEANING * ((cosine - low) / (high - low) if high > low else 1)
     lenders = best_first(own, own)[:_LENDERS]
-    loans = {pk: max(_LOANS.values()) * own[lenders[0]] for pk in lenders[:_LEADERS]}
+    leaders = lenders[:_LEADERS]
+    loans = {pk: max(_LOANS.values()) * own[leaders[0]] for pk in leaders}
     for lender in lenders:
         for distance, share in _LOANS.items():
             pk = lender + distance
             if pk in own and members[pk].pool_id == members[lender].pool_id:
                 loans[pk] = max(loans.get(pk, 0), share * own[lender])
-    return {pk: score + loans.get(pk, 0) for pk, score in own.items()}
+    return {
+        pk: (score + loans.get(pk, 0)) * (1 if pk in leaders else _fullness(members[pk].chars))
+        for pk, score in own.items()
+    }
+
+
+@lru_cache(maxsize=2**12)
+def _fullness(chars: int) -> float:
+    return 1 - _PER_DOUBLING * min(abs(math.log2(chars / _PARAGRAPH_CHARS)), _MAX_DOUBLINGS)
 
 
 def best_first(scores: Mapping[int, float], entry_ids: Iterable[int]) -> list[int]:
