@@ -19,5 +19,5 @@ urlpatterns = [
     ),
     path("recall", recall.RecallView.as_view()),
     path("recall/regenerated", recall.RegeneratedView.as_view()),
-    path("recall/<uuid:id>/sent", recall.SentView.as_view()),
+    path("recall/<str:id>/sent", recall.SentView.as_view()),
 ]

@@ -1,112 +1,221 @@
-"""Which facts go with a message."""
+"""Which memories go with a message, and which are only offered."""
 
-from typing import NamedTuple
-
-from django.db.models.functions import Lower
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from injections.recall.block import line_for
-from injections.selection import opening_entries
-from memories.models import Entry, Kind, Version
-from memories.search import relevant_facts
+from injections.recall.relevance import Weighed, facts_bearing_on, passages_bearing_on
+from injections.recall.relevance.signals import InForce
+from injections.selection import Budget, fitting, pickable
+from memories.harvest.names import fact_name
+from memories.models import Entry, Kind, Policy, Pool
+from memories.models.entries import EntryQuerySet
+from memories.queries.pages import text_range
+from memories.search import meaning
 
-MAX_RELEVANT = 20
-# More than any budget holds.
-_MAX_UNIVERSAL = 300
+MAX_RELEVANT = 5
+MAX_OFFERS = 5
+# Passages are offered after this many facts, so that neither kind hides the other.
+_FACTS_BEFORE_PASSAGES = 3
+
+Reason = Literal[
+    "picked", "universal", "project", "relevant", "doubtful", "private", "outdated", "passage"
+]
 
 
-class Line(NamedTuple):
-    fact: Entry
-    version_id: int
+class Pick(NamedTuple):
+    ref: str
+    offset: int = 0
+    limit: int | None = None
+
+
+class Item(NamedTuple):
+    entry: Entry
+    reason: Reason
     text: str
+    line: str
+    offset: int = 0
 
 
 class Choice(NamedTuple):
-    lines: list[Line]
+    items: list[Item]
+    offers: list[Item]
+    # How many were picked or due, and could not go.
     left_out: int
 
 
-def choose(
-    question: str,
-    *,
-    first: bool,
-    own_pool: str,
-    pool_ids: list[str] | None,
-    told: set[tuple[int, int]],
-    room: int,
-) -> Choice:
-    """Whole facts within `room`: universal ones on a first message, and relevant ones on any."""
-    # The best matches may be the very facts that were sent before.
-    wanted = MAX_RELEVANT + min(len(told), 4 * MAX_RELEVANT)
-    found = relevant_facts(question, pool_ids=pool_ids, limit=wanted)
-    relevant = _one_per_key(found, own_pool, pool_ids)
-    relevant = [fact for fact in relevant if (fact.id, fact.number) not in told][:MAX_RELEVANT]
-    universal, unread = _universal_facts() if first else ([], 0)
-    # A pool that the user names speaks for its keys.
-    settled = {fact.key.lower() for fact in relevant if fact.key}
-    universal = [
-        fact
-        for fact in _one_per_key(universal, own_pool, None)
-        if not pool_ids or (fact.key or "").lower() not in settled
-    ]
-    lines = _lines([fact for fact in universal + relevant if fact.chars <= room])
+class Chooser:
+    """Chooses once. `told` holds each entry's id and version number that the branch already has."""
 
-    chosen: dict[str, Line] = {}
-    used = 0
-    # Relevant facts have first call on half of the room, so that neither kind starves the other.
-    for facts, limit in ((relevant, room // 2), (universal, room), (relevant, room)):
-        for line in filter(None, (lines.get(fact.id) for fact in facts)):
-            if line.text not in chosen and used + len(line.text) <= limit:
-                chosen[line.text] = line
-                used += len(line.text)
-    order = list(dict.fromkeys(fact.id for fact in universal + relevant))
-    missed = sum(pk not in lines or lines[pk].text not in chosen for pk in order)
-    return Choice(
-        sorted(chosen.values(), key=lambda line: order.index(line.fact.id)), missed + unread
-    )
+    def __init__(
+        self, room: int, own_pool: str, told: Collection[tuple[int, int]], removed: Sequence[Pick]
+    ) -> None:
+        self._room, self._budget, self._own_pool = room, Budget(room), own_pool
+        self._told, self._removed = told, {pick.ref for pick in removed}
+        self._items: list[Item] = []
+        self._missed: set[str] = set()
 
+    def choose(
+        self,
+        question: str,
+        picks: Sequence[Pick],
+        opening: EntryQuerySet,
+        projects: InForce,
+        only_in: Sequence[Pool],
+    ) -> Choice:
+        """The user's picks claim room first. `only_in` narrows the search to those pools."""
+        entries = pickable(projects.pool_ids)
+        if only_in:
+            entries = entries.filter(pool__in=[*projects.pool_ids, *only_in])
+        self._add_picks(picks)
+        weighed = facts_bearing_on(question, entries.facts(), projects)
+        groups, doubtful = self._sort(weighed, entries, one_project=not projects.pool_ids)
 
-def _universal_facts() -> tuple[list[Entry], int]:
-    """Pinned, then newest; and how many more there are."""
-    facts = opening_entries().exclude(kind=Kind.ARTIFACT)
-    best = facts[:_MAX_UNIVERSAL]
-    return list(best), facts.count() - _MAX_UNIVERSAL if len(best) == _MAX_UNIVERSAL else 0
+        # Relevant facts have first call on half of the rest, so that no kind starves the other.
+        held_back = self._budget.room // 2
+        self._budget.room -= held_back
+        waiting = [group for group in groups if not self._add(group)]
+        self._budget.room += held_back
+        unsent = self._add_opening(opening)
+        self._missed |= {group[0].entry.ref for group in waiting if not self._add(group)}
 
+        passages = [
+            self._item(hit.entry, "passage", hit.passage.of(hit.text), hit.passage.offset)
+            for hit in passages_bearing_on(question, entries.filter(kind=Kind.ARTIFACT))
+        ]
+        facts = list(self._offerable(doubtful))
+        facts[_FACTS_BEFORE_PASSAGES:_FACTS_BEFORE_PASSAGES] = self._offerable(passages)
+        items = sorted(self._items, key=lambda item: item.reason not in Policy.values)
+        return Choice(items, facts[:MAX_OFFERS], len(self._missed) + unsent)
 
-def _one_per_key(facts: list[Entry], own_pool: str, pool_ids: list[str] | None) -> list[Entry]:
-    """Put in each fact's place the one that speaks for its key: the chat's own, else the newest."""
-    keys = [key for fact in facts if fact.key for key in _spellings(fact.key)]
-    rivals = Entry.objects.alias(lower_key=Lower("key")).filter(lower_key__in=set(keys))
-    # Sifted here: as SQL conditions they lure SQLite away from the index of keys.
-    standing = [
-        rival
-        for rival in rivals.values_list(
-            "id", "key", "pool_id", "timestamp", "kind", "archived", "trashed_at", named=True
+    def _add_picks(self, picks: Sequence[Pick]) -> None:
+        picks = [pick for pick in dict.fromkeys(picks) if pick.ref not in self._removed]
+        refs = [pick.ref for pick in picks]
+        entries = pickable().select_related("pool").in_bulk(refs, field_name="ref")
+        for pick in picks:
+            entry = entries.get(pick.ref)
+            chars = min(entry.chars - pick.offset, pick.limit or entry.chars) if entry else 0
+            if entry and 0 < chars <= self._budget.room:
+                text, _total = text_range(entry, entry.number, pick.offset, chars)
+                if self._add([self._item(entry, "picked", text, pick.offset)]):
+                    continue
+            self._missed.add(pick.ref)
+
+    def _sort(
+        self, weighed: list[Weighed], entries: EntryQuerySet, *, one_project: bool
+    ) -> tuple[list[list[Item]], list[Item]]:
+        """What to send, in groups that go whole or not at all; and what to offer, best first."""
+        newer = meaning.replacements([one.hit.entry.id for one in weighed])
+        successors = _successors(newer)
+        known = (
+            entries.select_related("pool")
+            .with_content()
+            .in_bulk({pk for chain in successors.values() for pk in chain})
         )
-        if rival.kind == Kind.FACT and not rival.archived and not rival.trashed_at
-        if pool_ids is None or rival.pool_id in pool_ids
-    ]
-    standing.sort(key=lambda rival: (rival.pool_id == own_pool, rival.timestamp, rival.id))
-    winners = {(rival.key or "").lower(): rival.id for rival in standing}
-    ids = [winners.get(fact.key.lower(), fact.id) if fact.key else fact.id for fact in facts]
-    known = {fact.id: fact for fact in facts}
-    known |= Entry.objects.select_related("pool").in_bulk(set(ids) - set(known))
-    return [known[pk] for pk in dict.fromkeys(ids) if pk in known]
+        unjudged = meaning.unjudged([*known, *(one.hit.entry.id for one in weighed)])
+        groups: list[list[Item]] = []
+        offers: list[Item] = []
+        projects: set[str] = set()
+        for hit, _chance, is_clear in weighed:
+            chain = successors.get(hit.entry.id, [])
+            group = [self._item(hit.entry, "relevant", hit.text)]
+            group += [self._whole(known[pk], "relevant") for pk in chain if pk in known]
+            # Where the message names no project, the likeliest one speaks alone.
+            theirs = {item.entry.pool_id for item in group if _is_of_project(item.entry)}
+            may_go = (
+                is_clear
+                and len(groups) < MAX_RELEVANT
+                and len(group) > len(chain)
+                and all(self._may_go(item.entry, unjudged) for item in group)
+                and not (one_project and len(projects | theirs) > 1)
+            )
+            if is_clear and not projects:
+                projects = theirs
+            if not may_go:
+                offers += [_as_offer(item, item.entry.id in successors) for item in group[::-1]]
+            elif group := [item for item in group if not self._was_told(item.entry)]:
+                groups.append(group)
+        return groups, offers
+
+    def _may_go(self, entry: Entry, unjudged: set[int]) -> bool:
+        return not (_is_private(entry) or entry.id in unjudged or entry.ref in self._removed)
+
+    def _was_told(self, entry: Entry) -> bool:
+        return entry.kind == Kind.FACT and (entry.id, entry.number) in self._told
+
+    def _add_opening(self, opening: EntryQuerySet) -> int:
+        """Returns how many found no room."""
+        due = opening.exclude(ref__in=self._removed).with_content()
+
+        def news(fact: Entry) -> list[Item]:
+            item = self._whole(fact, "project" if fact.policy == Policy.PROJECT else "universal")
+            return [] if self._was_told(fact) or self._has(item) else [item]
+
+        fitted = 0
+        for fact in fitting(due, self._budget, lambda fact: _cost(news(fact)), overhead=0):
+            self._items += news(fact)
+            fitted += 1
+        return due.count() - fitted
+
+    def _add(self, group: list[Item]) -> bool:
+        new = [item for item in group if not self._has(item)]
+        if fits := self._budget.spend(_cost(new)):
+            self._items += new
+        return fits
+
+    def _has(self, item: Item) -> bool:
+        return any(_says(other) == _says(item) for other in self._items)
+
+    def _offerable(self, items: Iterable[Item]) -> Iterator[Item]:
+        seen = {_says(item) for item in self._items}
+        for item in items:
+            is_open = item.entry.ref not in self._removed and not self._was_told(item.entry)
+            if is_open and _says(item) not in seen and len(item.line) <= self._room:
+                seen.add(_says(item))
+                yield item
+
+    def _whole(self, fact: Entry, reason: Reason) -> Item:
+        return self._item(fact, reason, fact.content)  # type: ignore[attr-defined]
+
+    def _item(self, entry: Entry, reason: Reason, text: str, offset: int = 0) -> Item:
+        name = fact_name(entry, self._own_pool) if entry.kind == Kind.FACT else f"“{entry.key}”"
+        if len(text) < entry.chars:
+            name = f"{name or ''} [{offset}-{offset + len(text)}/{entry.chars}]".strip()
+        return Item(entry, reason, text, line_for(name, entry.timestamp, text), offset)
 
 
-def _spellings(key: str) -> tuple[str, str]:
-    """PostgreSQL lower-cases every letter, and SQLite only those of ASCII."""
-    return key.lower(), key.encode().lower().decode()
+def _successors(newer: dict[int, int]) -> dict[int, list[int]]:
+    """For each outdated fact, the one that seems to replace it, the one that replaces that…"""
+    asked = set(newer)
+    while unasked := set(newer.values()) - asked:
+        asked |= unasked
+        newer = newer | meaning.replacements(unasked)
+    chains = {}
+    for old in newer:
+        chain = [old]
+        while chain[-1] in newer and newer[chain[-1]] not in chain:
+            chain.append(newer[chain[-1]])
+        chains[old] = chain[1:]
+    return chains
 
 
-def _lines(facts: list[Entry]) -> dict[int, Line]:
-    shown = {(fact.id, fact.number): fact for fact in facts}
-    versions = Version.objects.filter(
-        entry__in=[fact.id for fact in facts], number__in={fact.number for fact in facts}
-    )
-    return {
-        entry_id: Line(fact, version_id, line_for(fact.key, content))
-        for version_id, entry_id, number, content in versions.values_list(
-            "id", "entry", "number", "content"
-        )
-        if (fact := shown.get((entry_id, number)))
-    }
+def _cost(items: list[Item]) -> int:
+    return sum(len(item.line) for item in items)
+
+
+def _as_offer(item: Item, is_outdated: bool) -> Item:
+    doubt: Reason = "outdated" if is_outdated else "doubtful"
+    return item._replace(reason="private" if _is_private(item.entry) else doubt)
+
+
+def _says(item: Item) -> tuple[str | None, str]:
+    """Equal text under two keys is two facts. Under one key, in two pools, once is enough."""
+    return item.entry.key, item.text
+
+
+def _is_private(entry: Entry) -> bool:
+    return entry.private or entry.pool.private
+
+
+def _is_of_project(entry: Entry) -> bool:
+    return entry.pool.kind == Pool.Kind.PROJECT

@@ -1,102 +1,153 @@
-"""Preparing a prompt, and noting that it went out."""
+"""Preparing a prompt."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
-from uuid import UUID
 
-from django.utils.translation import gettext as _
+from django.db.models import Q
+from django.utils import timezone, translation
 
-from injections.conversations import conversation_seen
-from injections.models import DEFAULT_BUDGET, Recall
+from injections.conversations import conversation_find, conversation_seen
+from injections.models import DEFAULT_BUDGET, Conversation
 from injections.recall import block
-from injections.recall.branches import ROOT, Branches
-from injections.recall.choosing import Choice, choose
-from injections.recall.mentions import find_mentions
-from memories.errors import Missing
-from memories.models import Entry, Source, Version
+from injections.recall.branches import FIRST_ANSWER, ROOT, Branches, Told
+from injections.recall.choosing import Choice, Chooser, Pick
+from injections.recall.naming import Named, pools_named
+from injections.recall.receipts import Receipt
+from injections.recall.relevance import question_in
+from injections.recall.relevance.signals import InForce
+from injections.selection import opening_entries
+from memories.harvest.names import facts_note_shown
+from memories.models import ClassificationChange, Entry, Policy, Pool, Source
+from memories.models.entries import EntryQuerySet
 from memories.queries.pools import chat_pool_id, pool_heir
-from memories.services.entries import entries_mark_used
-from memories.transactions import recording
+from memories.text import digest_of
+from memories.transactions import record_soon
 
 
-class PreparedPrompt(NamedTuple):
-    recall: Recall
+@dataclass(frozen=True)
+class Message:
+    prompt: str
+    # Empty in a preview for a chat that has no id yet.
+    conversation: str = ""
+    # With neither `parent` nor `edited`, the message follows the last one that was sent.
+    parent: str | None = None
+    edited: str | None = None
+    with_facts: bool = True
+    # None gives it on a first message only, and True wherever a branch lacks it.
+    instruction: bool | None = None
+    preview: bool = False
+    # The user's own say: a project to count the chat under, or "" to draw on every project.
+    project: str | None = None
+    started_at: datetime | None = None
+    include: Sequence[Pick] = ()
+    exclude: Sequence[Pick] = ()
+
+
+class Prepared(NamedTuple):
+    receipt: Receipt
     block: str
     # The prompt as the user wrote it, without an earlier block.
     words: str
-    facts: list[Entry]
-    left_out: int
-    pools: list[str]
+    choice: Choice
+    named: Named
+    in_force: list[Pool]
 
 
-def recall_prepare(
-    handle: str,
-    prompt: str,
-    *,
-    parent: str | None = None,
-    edited: str | None = None,
-    with_facts: bool = True,
-    instruction: bool | None = None,
-) -> PreparedPrompt:
-    """Choose what to add to a message.
-
-    With neither `parent` nor `edited`, the message follows the last one that was sent.
-    An `instruction` of None gives it on a first message only, and True wherever a branch lacks it.
-    """
-    conversation = conversation_seen(handle, Source.WEB)
+def recall_prepare(message: Message) -> Prepared:
+    """Choose what to add to a message, and what else to offer. Waits for no writer."""
+    handle = message.conversation
+    conversation = conversation_find(handle) if handle else None
     branches = Branches(conversation)
+    parent = message.parent
     if parent is None:
-        parent = branches.parent_of(edited) if edited else branches.latest_answer()
+        parent = branches.parent_of(message.edited) if message.edited else branches.latest_answer()
     told = branches.told_up_to(parent)
-    instructed = parent == ROOT if instruction is None else instruction and not told.instructed
+    asked = message.instruction
+    instructed = parent == ROOT if asked is None else asked and not told.instructed
 
-    words = block.without_own_blocks(prompt)
-    mentions = find_mentions(block.without_other_blocks(words) if with_facts else "")
-    choice = Choice([], 0)
-    if with_facts:
-        choice = choose(
-            mentions.rest,
-            first=parent == ROOT,
-            own_pool=pool_heir(chat_pool_id(handle)),
-            pool_ids=list(mentions.pools) or None,
-            told=told.texts,
-            room=DEFAULT_BUDGET - len(block.block_of([""], instructed=instructed)),
-        )
-    with recording():
-        recall = Recall.objects.create(
-            conversation=conversation, parent_message=parent, instructed=instructed
-        )
-        # Asked again, since a fact may have been erased after it was chosen.
-        texts = Version.objects.filter(id__in=[line.version_id for line in choice.lines])
-        recall.texts.add(*texts.values_list("id", flat=True))
-    return PreparedPrompt(
-        recall,
-        block.block_of([line.text for line in choice.lines], instructed=instructed),
-        words,
-        [line.fact for line in choice.lines],
-        choice.left_out,
-        list(mentions.pools.values()),
+    words = block.without_own_blocks(message.prompt)
+    own_words = block.without_other_blocks(words)
+    question = question_in(own_words)
+    projects = {pool.id: pool for pool in Pool.objects.filter(kind=Pool.Kind.PROJECT)}
+    own_pool = message.project or chat_pool_id(handle)
+    own_pool = pool_heir(own_pool) if own_pool else ""
+    filed_under = own_pool if own_pool in projects else ""
+    named = pools_named(own_words, [pool for pool in projects.values() if not pool.merged_into_id])
+    in_force = _in_force(message, named, filed_under, told, projects)
+
+    limit = InForce([pool.id for pool in in_force], are_named=bool(named.projects))
+    began = None if branches else _beginning(message, conversation, parent)
+
+    with translation.override(block.language_for(question)):
+        choice = Choice([], [], 0)
+        if message.with_facts:
+            newly_filed = filed_under if filed_under != told.filed_under else ""
+            opening = _opening_due(parent, began, newly_filed)
+            room = DEFAULT_BUDGET - len(block.block_of([""], instructed=instructed))
+            chooser = Chooser(room, own_pool, told.texts, message.exclude)
+            choice = chooser.choose(question, message.include, opening, limit, named.others)
+        added = block.block_of([item.line for item in choice.items], instructed=instructed)
+
+    entries = [item.entry for item in choice.items]
+    if not message.preview:
+        _note_contact(handle, entries, own_pool, is_old=not (branches or began or parent == ROOT))
+    receipt = Receipt(
+        digest_of(handle) if handle else "",
+        parent,
+        instructed,
+        # With recall off, a project's entries stay due.
+        filed_under if message.with_facts else told.filed_under,
+        limit.pool_ids,
+        {entry.ref: entry.number for entry in entries},
     )
+    return Prepared(receipt, added, words, choice, named, in_force)
 
 
-@recording()
-def recall_mark_sent(uuid: UUID, response: str, *, request: str = "") -> None:
-    """The site has accepted the message, and `response` answers it. Safe to repeat."""
-    recall = Recall.objects.select_related("conversation").filter(uuid=uuid).first()
-    if recall is None:
-        raise Missing(_("No recall has that id."))
-    if recall.response_message:
-        answer_regenerated(recall.conversation.handle, recall.response_message, response)
-        return
-    recall.request_message, recall.response_message = request, response
-    recall.save(update_fields=["request_message", "response_message"])
-    entries_mark_used(list(recall.texts.values_list("entry", flat=True)))
+def _note_contact(handle: str, shown: list[Entry], own_pool: str, *, is_old: bool) -> None:
+    """`is_old`: the chat began at some unknown time, so this contact does not date it."""
+    conversation = conversation_seen(handle, Source.WEB)
+
+    def record() -> None:
+        # Not left until the message is reported as sent: its answer may be harvested before that.
+        facts_note_shown(handle, shown, own_pool)
+        if is_old:
+            stored = Conversation.objects.filter(digest=conversation.digest)
+            stored.update(opening=Conversation.Opening.NONE)
+
+    if shown or is_old:
+        record_soon(record)
 
 
-@recording()
-def answer_regenerated(handle: str, old: str, new: str) -> None:
-    """The new answer's branch knows all that the old one's did, as if it followed that answer."""
-    if new != old:
-        conversation = conversation_seen(handle, Source.WEB)
-        link = {"conversation": conversation, "parent_message": old, "response_message": new}
-        if not Recall.objects.filter(**link).exists():
-            Recall.objects.create(**link)
+def _in_force(
+    message: Message, named: Named, filed_under: str, told: Told, projects: dict[str, Pool]
+) -> list[Pool]:
+    """The projects beside which no other is drawn on. The latest word on them stands."""
+    if message.project == "":
+        return []
+    if named.projects:
+        return named.projects
+    pool_ids = told.projects if filed_under == told.filed_under else [filed_under]
+    heirs = (projects[one].merged_into_id or one for one in pool_ids if one in projects)
+    return [projects[heir] for heir in dict.fromkeys(heirs) if heir in projects]
+
+
+def _beginning(message: Message, conversation: Conversation | None, parent: str) -> datetime | None:
+    """When a chat began of which no message has gone through recall, if that can be known."""
+    if message.started_at:
+        return message.started_at
+    if conversation and conversation.opening == Conversation.Opening.WAITING:
+        return conversation.first_seen_at
+    return timezone.now() if parent == FIRST_ANSWER else None
+
+
+def _opening_due(parent: str, began: datetime | None, new_project: str) -> EntryQuerySet:
+    """Universal facts go with a first message, and a project's once the chat is filed there."""
+    facts = opening_entries(new_project).facts()
+    if parent == ROOT:
+        return facts
+    due = Q(policy=Policy.PROJECT)
+    if began:
+        due |= ~Q(id__in=ClassificationChange.objects.filter(timestamp__gt=began).values("entry"))
+    return facts.filter(due) if began or new_project else facts.none()

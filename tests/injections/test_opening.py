@@ -1,13 +1,16 @@
+from copy import copy
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from injections.models import LeftOut, Snapshot
-from injections.opening import plan_opening
+from injections.opening import plan_opening, would_open
 from memories.models import Entry
 from memories.services.entries import entry_update
 from memories.services.trash import entries_erase, entries_trash
 from tests.injections.host import Chat
-from tests.support.factories import BY_USER, make_artifact, make_fact, only
+from tests.support.factories import BY_USER, make_artifact, make_fact, make_project, only
 
 
 def test_only_universal_entries_in_use_enter_an_opening(api):
@@ -89,6 +92,60 @@ def test_a_pinned_entry_is_chosen_before_a_newer_one(db):
     newer = make_fact("b" * 2000, universal=True)
     plan = plan_opening()
     assert (plan.chosen, list(plan.left_out)) == ([pinned], [newer])
+
+
+def test_a_project_s_entries_open_its_own_conversations_and_the_rest_are_counted(db):
+    shop, blog = make_project("shop"), make_project("blog")
+    everywhere = make_fact("Goes by Mei", universal=True)
+    rule = make_fact("Amounts are integers", pool=shop, policy="project")
+    make_fact("Posts are Markdown", pool=blog, policy="project")
+    make_fact("Port 8080", pool=shop)
+    make_artifact("Design", pool=shop)
+    make_fact("A secret", pool=shop, private=True)
+
+    plan = plan_opening(project=shop)
+    assert plan.chosen == [rule, everywhere]
+    assert plan.note == 'This project, "shop", has 2 other memories: list them with ecolink_memory.'
+    assert plan_opening(project=blog).note == ""
+    assert plan_opening().chosen == plan_opening(project="not made yet").chosen == [everywhere]
+
+
+def test_nothing_of_a_private_pool_is_chosen_named_or_counted(db):
+    secret = make_project("heron", private=True)
+    for content, policy in (("Short", "project"), ("长" * 4000, "universal"), ("Other", "manual")):
+        make_fact(content, pool=secret, policy=policy)
+    plan = plan_opening(project=secret)
+    assert (plan.chosen, list(plan.left_out), plan.note) == ([], [], "")
+
+
+def test_a_short_entry_is_found_behind_hundreds_that_do_not_fit(db):
+    short = make_fact("Short", universal=True)
+    for number in range(120):
+        newest = make_fact(f"{number} " + "长" * 300, universal=True)
+    assert plan_opening(600).chosen == [newest, short]
+
+
+@pytest.mark.parametrize(
+    ("traits", "change", "opens"),
+    [
+        ({}, {}, False),
+        ({}, {"policy": "universal"}, True),
+        ({}, {"policy": "project"}, True),
+        ({"universal": True}, {}, True),
+        ({"universal": True}, {"policy": "manual"}, False),
+        ({"private": True}, {"policy": "universal", "private": False}, True),
+        ({"universal": True}, {"private": True}, False),
+        ({"archived": True}, {"policy": "universal"}, False),
+        ({"content": "长" * 3000}, {"policy": "universal"}, False),
+        # Crowded out by the pinned one.
+        ({"content": "长" * 1500}, {"policy": "universal"}, False),
+    ],
+)
+def test_whether_an_entry_would_open_a_conversation_is_told_truthfully(db, traits, change, opens):
+    make_fact("宽" * 2000, universal=True, pinned=True)
+    entry = copy(make_fact(pool=make_project(), **traits))
+    vars(entry).update(change)
+    assert would_open(entry) == opens
 
 
 def test_a_click_goes_first_and_is_not_repeated_by_the_opening(api):

@@ -1,0 +1,127 @@
+"""How surely the hits of a search bear on a message.
+
+A search always finds something, and most messages need nothing. So two small logistic models
+weigh the hits: whether the message calls for any of these facts, and if so, for which.
+`python -m tests.benchmarks.recall fit` fits them, by words alone and with the search model.
+"""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from injections.recall.relevance.signals import Evidence, InForce, Signals, evidence_from
+from memories import markdown
+from memories.models.entries import EntryQuerySet
+from memories.search import Hit, search
+from memories.search.terms import text_terms
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+# So many of the best by words, and as many by meaning.
+CANDIDATES = 20
+# Search reads 500 characters.
+_CHARS_EACH_END = 200
+_MAX_READ = 20_000
+_BLANK_LINES = re.compile(r"\n\s+")
+_MAX_PASSAGES = 2
+# The share of a message's words that one passage must hold, if it is not near in meaning.
+_PASSAGE_COVER = 0.5
+
+
+class Bars(NamedTuple):
+    """The least chances at which a fact is sent or offered."""
+
+    send: float
+    # Offers are cheap for a message that calls for some fact, and noise for any other.
+    calling: float
+    offer_if_calling: float
+    offer: float
+
+
+BARS = {
+    "meaning": Bars(send=0.2, calling=0.3, offer_if_calling=0.003, offer=0.08),
+    "words": Bars(send=0.25, calling=0.4, offer_if_calling=0.01, offer=0.1),
+}
+
+
+class Weighed(NamedTuple):
+    hit: Hit
+    # That the message needs it.
+    chance: float
+    is_clear: bool
+
+
+def question_in(words: str) -> str:
+    """The telling part of a message: people ask before or after what they paste."""
+    if len(words) <= 2 * _CHARS_EACH_END:
+        return words
+    if len(words) > 2 * _MAX_READ:
+        words = f"{words[:_MAX_READ]}\n{words[-_MAX_READ:]}"
+    edges = [0, *(at for fence in markdown.fences(words) for at in (fence.start, fence.end))]
+    spans = zip(edges[::2], [*edges[1::2], len(words)], strict=True)
+    prose = "\n".join(words[start:end] for start, end in spans).strip() or words
+    prose = _BLANK_LINES.sub("\n", prose)
+    if len(prose) <= 2 * _CHARS_EACH_END:
+        return prose
+    return f"{prose[:_CHARS_EACH_END]}\n{prose[-_CHARS_EACH_END:]}"
+
+
+def facts_bearing_on(question: str, facts: EntryQuerySet, projects: InForce) -> list[Weighed]:
+    """Those worth at least an offer, likeliest first."""
+    hits = search(question, facts, loosely=CANDIDATES)[:]
+    found = (one for part in evidence_from(hits, projects) for one in weigh(part, fitted_weights()))
+    return sorted(found, key=lambda one: -one.chance)
+
+
+def passages_bearing_on(question: str, artifacts: EntryQuerySet) -> list[Hit]:
+    """They are only ever offered, so a plain rule will do. A long text holds words by chance."""
+    if not artifacts.exists():
+        return []
+    hits = search(question, artifacts)[:_MAX_PASSAGES]
+    return [hit for hit in hits if _is_near(hit) or _cover_of_passage(hit) >= _PASSAGE_COVER]
+
+
+def _is_near(hit: Hit) -> bool:
+    similarities = hit.query.similarities
+    return bool(similarities and hit.meaning and hit.meaning >= similarities.floor)
+
+
+def _cover_of_passage(hit: Hit) -> float:
+    wanted = hit.query.words.keys()
+    text = " ".join([hit.entry.key or "", *hit.passage.headings, hit.passage.of(hit.text)])
+    return len(wanted & text_terms(text)) / max(1, len(wanted))
+
+
+def weigh(evidence: Evidence, weights: Mapping[str, Mapping[str, Signals]]) -> list[Weighed]:
+    models, bars = weights[evidence.basis], BARS[evidence.basis]
+    scores = [score_of(signals, models["fact"]) for signals in evidence.facts]
+    calling = _chance(score_of(message_signals(evidence, scores), models["message"]))
+    weighed = []
+    for hit, score in zip(evidence.hits, scores, strict=True):
+        chance = calling * _chance(score)
+        least = bars.offer_if_calling if calling >= bars.calling else bars.offer
+        if chance >= least:
+            weighed.append(Weighed(hit, chance, is_clear=chance >= bars.send))
+    return weighed
+
+
+def message_signals(evidence: Evidence, scores: list[float]) -> Signals:
+    """A message is judged by itself, and by the fact that suits it best."""
+    best = evidence.facts[scores.index(max(scores))]
+    return best | evidence.message | {"best_score": max(scores)}
+
+
+def score_of(signals: Signals, weights: Signals) -> float:
+    return sum(weight * signals[name] for name, weight in weights.items())
+
+
+def _chance(score: float) -> float:
+    return (1 + math.tanh(score / 2)) / 2
+
+
+@cache
+def fitted_weights() -> dict[str, dict[str, Signals]]:
+    return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))
