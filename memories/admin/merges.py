@@ -7,18 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from unfold.admin import ModelAdmin
 
-from memories.admin.compression import amending, asking, review
+from memories.admin.compression import asking, review
 from memories.models import Merge
 
 _PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("", review.merge_list, "changelist"),
     ("search/", review.search, "search"),
     ("settle/", review.settle, "settle"),
-    ("progress/", review.progress, "progress"),
-    ("stop/", review.stop, "stop"),
+    ("progress/", asking.progress, "progress"),
+    ("stop/", asking.stop, "stop"),
     ("ask/", asking.ask, "ask"),
+    ("api/", asking.set_up_api, "api"),
     ("send/", asking.send, "send"),
-    ("<int:object_id>/", amending.merge_detail, "change"),
+    ("<int:object_id>/", review.merge_detail, "change"),
 ]
 
 

@@ -29,7 +29,7 @@ class Merge(models.Model):
     settled_at = models.DateTimeField(null=True, blank=True)
     # The member that stays, under its own name and in its own pool, and takes `content`.
     result = models.ForeignKey(Entry, models.CASCADE, related_name="+")
-    # Why the user should look closely: values of `compression.cautions.Caution`, space-separated.
+    # Why the user should look closely: values of `compression.comparing.Caution`, space-separated.
     cautions = models.CharField(max_length=80, blank=True)
 
     class Meta:

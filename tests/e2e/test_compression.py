@@ -1,13 +1,12 @@
 """Merging duplicates in a real browser."""
 
-import json
 import re
-from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.merging_model import MERGED, MergingModel, reply_to
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -87,24 +86,74 @@ def test_the_task_is_copied_and_the_reply_pasted(page, service, model):
     assert model.requests == []
 
 
-def test_an_endpoint_is_asked_with_progress(page, service, model):
+def test_an_api_is_asked_with_progress(page, service, model):
     model.answer = model.answer_when_released
     page.get_by_role("link", name="Ask a model…").click()
     expect(page.get_by_text(f"{model.url}/chat/completions")).to_be_visible()
     press(page, "Send these 8 facts")
-    expect(page.get_by_role("progressbar", name="Asking deepseek-chat")).to_be_visible()
+    expect(page.get_by_role("progressbar", name="Asking deepseek-flash")).to_be_visible()
     model.released.set()
     expect(page.get_by_text(MERGED)).to_be_visible()
     assert "Prefers green tea" in texts(service)
     assert service.log() == ""
 
 
-def test_a_large_pool_is_searched_apart_with_the_same_result(ecolink, page, service):
-    facts = [{"content": uuid4().hex} for _ in range(5001)]
-    (ecolink.folder / "memory.json").write_text(json.dumps({"shared_pool": facts}))
-    ecolink.run("import", "memory.json")
+def test_a_key_typed_once_serves_after_a_restart_and_stop_ends_a_hang(
+    ecolink, page, service, model
+):
+    page.get_by_role("link", name="Ask a model…").click()
+    page.get_by_role("link", name="Address, model and key…").click()
+    page.get_by_label("API key").fill("typed-key")
+    press(page, "Save")
+    service.stop()
+    page.goto(ecolink.serve().sign_in_link)
+    page.get_by_role("link", name="Compression").first.click()
+    page.get_by_role("link", name="Ask a model…").click()
+    model.answer = model.answer_when_released
 
+    press(page, "Send these 8 facts")
+    eventually(lambda: model.requests)
+    press(page, "Stop")
+
+    expect(page.get_by_text("Stopped at your request.")).to_be_visible()
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    assert model.requests[0]["headers"]["Authorization"] == "Bearer typed-key"
+
+
+def test_chained_merges_keep_old_dates_and_are_undone_oldest_first(page, service):
+    def dates():
+        return {
+            row["preview"]: row["timestamp"] for row in service.api.get("/entries").json()["items"]
+        }
+
+    def merge_teas(text):
+        page.get_by_role("link", name="Ask a model…").click()
+        page.get_by_label("Paste the model's").fill(reply_to(page.input_value("#task"), text))
+        press(page, "Read the reply")
+        press(page, "Accept")
+        expect(page.get_by_text("Accepted 1 merge.")).to_be_visible()
+
+    before = dates()
+    merge_teas("Has green tea daily")
+    assert dates()["Has green tea daily"] == before["Prefers green tea"]
+    service.api.post("/entries", json={"content": "Buys tea in Hangzhou"}).raise_for_status()
+    before["Buys tea in Hangzhou"] = dates()["Buys tea in Hangzhou"]
+    merge_teas("Has green tea from Hangzhou daily")
+
+    open_tab(page, "Accepted")
+    page.get_by_role("button", name="Undo", exact=True).last.click()
+
+    expect(page.get_by_text("undone with it: 1.")).to_be_visible()
+    assert dates() == before
+
+
+def test_two_teams_are_no_plain_repeat(page, service):
+    for content in ("A组负责前端", "组负责前端"):
+        service.api.post("/entries", json={"content": content}).raise_for_status()
     press(page, "Find duplicates")
+    expect(page.get_by_text("Proposed 4 merges.")).to_be_visible()
+    expect(page.get_by_text("负责前端")).to_have_count(0)
 
-    expect(page.get_by_text("Proposed 3 merges.")).to_be_visible(timeout=60_000)
-    assert service.log() == ""
+    open_tab(page, "Different wording")
+
+    expect(page.locator("mark").get_by_text("A", exact=True).first).to_be_visible()

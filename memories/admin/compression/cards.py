@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
+from django.utils.html import format_html, format_html_join
 from rapidfuzz.distance import LCSseq
 
-from memories.compression.cautions import Caution
+from memories.compression.comparing import MAX_COMPARED_CHARS, Caution, split_keeping_spaces
 from memories.compression.proposals import unchanged
-from memories.compression.words import MAX_COMPARED_CHARS, split_keeping_spaces
 from memories.models import UNDATED, Merge, MergeMember, Pool, Version
-
-Marked = list[tuple[str, bool]]
 
 
 class Line(NamedTuple):
@@ -25,14 +23,14 @@ class Line(NamedTuple):
     written: datetime | None
     changed: bool
     is_kept_text: bool
-    text: Marked
+    text: str
 
 
 class Card(NamedTuple):
     merge: Merge
     lines: list[Line]
     hidden: int
-    text: Marked
+    text: str
     cautions: list[Caution]
     outdated: bool
 
@@ -83,10 +81,10 @@ def _card(merge: Merge, text: str, rows: list[dict[str, Any]], limit: int) -> Ca
     return Card(merge, lines, len(rows) - len(lines), result, cautions, outdated)
 
 
-def _marked(text: str, others: Iterable[str]) -> Marked:
-    """Cut `text` into runs, and mark those that any of `others` lacks."""
+def _marked(text: str, others: Iterable[str]) -> str:
+    """`text` as a template shows it, with the words marked that any of `others` lacks."""
     if len(text) > MAX_COMPARED_CHARS:
-        return [(f"{text[:300]}…", False)]
+        return f"{text[:300]}…"
     pieces = split_keeping_spaces(text)
     lacking = {
         edit.src_pos
@@ -96,4 +94,6 @@ def _marked(text: str, others: Iterable[str]) -> Marked:
         if edit.tag == "delete"
     }
     runs = groupby(enumerate(pieces), key=lambda placed: placed[0] in lacking)
-    return [("".join(piece for _place, piece in run), marked) for marked, run in runs]
+    parts = (("".join(piece for _place, piece in run), marked) for marked, run in runs)
+    shown = (format_html("<mark>{}</mark>", part) if marked else part for part, marked in parts)
+    return format_html_join("", "{}", zip(shown))

@@ -1,6 +1,8 @@
+import json
+
+from memories.compression.asking import reply_propose, task_entries, task_facts, task_text
 from memories.compression.duplicates import duplicates_propose
 from memories.compression.proposals import merges_waiting
-from memories.compression.tasks import task_entries, task_facts, task_text
 from memories.models import Entry
 from memories.services.entries import entry_add, entry_update
 from memories.services.pools import pool_ensure
@@ -9,9 +11,10 @@ from tests.support.factories import BY_USER, only
 
 
 @writing()
-def add(*texts, pool="shared"):
+def add(*texts, pool="shared", at=None):
     """Nameless facts, oldest first. They may be equal, as after an import."""
-    return [entry_add(Entry(pool_id=pool_ensure(pool)), text, BY_USER) for text in texts]
+    by = BY_USER._replace(said_at=at)
+    return [entry_add(Entry(pool_id=pool_ensure(pool)), text, by) for text in texts]
 
 
 def edit(entry, **parts):
@@ -21,6 +24,11 @@ def edit(entry, **parts):
 def found():
     duplicates_propose()
     return list(merges_waiting().order_by("id"))
+
+
+def proposed_by_model(text, *facts):
+    ids = [f"{fact.ref}-{fact.version}" for fact in only(*facts)]
+    return reply_propose(json.dumps({"merges": [{"ids": ids, "text": text}]}))
 
 
 def members(merge):

@@ -3,14 +3,14 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memories.compression.comparing import gist, split_keeping_spaces
 from memories.compression.duplicates import duplicates_propose
-from memories.compression.progress import Progress, Stopped
+from memories.compression.proposals import Draft, facts_of, mergeable, merges_propose
 from memories.compression.settling import merge_accept, merge_reject, merge_undo
-from memories.compression.words import gist, split_keeping_spaces
-from memories.models import Entry, Merge
+from memories.models import Entry, Pool
 from memories.services.trash import entries_trash
 from tests.memories.compression.helpers import add, edit, found, members, pool_state
-from tests.support.factories import make_artifact, make_fact, only
+from tests.support.factories import make_artifact, make_fact, make_project, only
 
 pytestmark = pytest.mark.django_db
 
@@ -162,19 +162,42 @@ def test_very_long_facts_merge_only_when_identical():
 
 def test_a_fact_that_changes_during_the_search_is_not_proposed():
     one, _other = add("Likes tea", "Likes tea")
-
-    class Meddling(Progress):
-        def step(self):
-            edit(one, content="Likes coffee")
-
-    assert duplicates_propose(Meddling()) == 0
+    draft = Draft.of(facts_of(mergeable()), "Likes tea", "equal")
+    edit(one, content="Likes coffee")
+    assert merges_propose([draft]) == 0
 
 
-def test_a_stopped_search_proposes_nothing():
-    add("Likes tea", "Likes tea")
-    with pytest.raises(Stopped):
-        duplicates_propose(Progress(stopping=True))
-    assert not Merge.objects.exists()
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("A组负责前端", "组负责前端"),
+        ("a组负责前端", "A组负责前端"),
+        ("A is the fallback region", "is the fallback region"),
+        ("Takes vitamin a daily", "Takes vitamin daily"),
+        ("今年在杭州买了房", "今年在杭州买房"),
+        ("这个项目的是迁移", "这个项目是迁移"),
+        ("用户表放在主库", "表放在主库"),
+        ("The user service is written in Go", "The service is written in Go"),
+    ],
+)
+def test_a_small_word_that_may_carry_meaning_makes_no_plain_repeat(one, other):
+    add(one, other)
+    assert [merge.cautions for merge in found()] == ["words"]
+
+
+def test_a_projects_facts_merge_only_with_each_other():
+    for pool in ("shared", make_project("blog")):
+        add("Uses pytest", pool=pool)
+    own = add("Uses pytest", "Uses pytest", pool=make_project("shop"))
+    assert list(map(members, found())) == [set(own)]
+
+
+def test_private_facts_merge_only_with_each_other():
+    _public, *private = add(*["Likes tea"] * 3)
+    only(*private).update(private=True)
+    add("Likes tea", pool="diary")
+    Pool.objects.filter(id="diary").update(private=True)
+    assert list(map(members, found())) == [set(private)]
 
 
 @given(st.text(min_size=1))
@@ -197,6 +220,6 @@ def test_accepting_everything_and_undoing_it_gives_back_the_pool(facts):
             merge_accept(merge.id)
         assert (pool_state() != before) == bool(merges)
         for merge in reversed(merges):
-            assert merge_undo(merge.id)
+            assert merge_undo(merge.id) == []
         assert pool_state() == before
         transaction.set_rollback(True)

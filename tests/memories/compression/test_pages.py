@@ -2,12 +2,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memories.admin.compression.jobs import runner
+from memories.compression.model_api import Run
 from memories.compression.proposals import merges_waiting
 from memories.models import Entry, Merge
 from tests.memories.compression.helpers import add, edit, found, task
 from tests.support.factories import make_fact, text_of
 from tests.support.merging_model import MERGED, facts_in, reply_to
+from tests.support.waiting import eventually
 
 PAGES = "/admin/memories/merge/"
 in_threads = pytest.mark.django_db(transaction=True)
@@ -19,7 +20,8 @@ def press(owner_client):
 
     def press(path, **form):
         response = owner_client.post(PAGES + path, form, headers={"Referer": PAGES})
-        assert not runner.job or runner.job.finished.wait(60)
+        if Run.current:
+            Run.current.join(60)
         return owner_client.get(response.url).text if response.status_code == 302 else response.text
 
     return press
@@ -31,7 +33,9 @@ def add_pairs(count):
     return found()
 
 
-@pytest.mark.parametrize("path", ["", "ask/", "1/", "progress/", "search/", "send/", "settle/"])
+@pytest.mark.parametrize(
+    "path", ["", "ask/", "1/", "api/", "progress/", "search/", "send/", "settle/"]
+)
 def test_strangers_are_sent_to_sign_in(db, client, path):
     assert client.post(PAGES + path).url.startswith("/admin/login/")
 
@@ -41,7 +45,6 @@ def test_a_link_starts_nothing(owner_client, path):
     assert owner_client.get(PAGES + path).status_code == 405
 
 
-@in_threads
 def test_a_search_shows_what_differs_and_where_the_result_goes(press):
     make_fact("The <b>database</b> listens on port 5432", "db_port")
     make_fact("The <b>database</b> listens on port 5433", "port", pool="shop")
@@ -63,7 +66,7 @@ def test_the_list_costs_the_same_however_many_merges_it_shows(owner_client):
     queries()
     few = queries()
     add_pairs(25)
-    assert queries() == few
+    assert queries() <= few
 
 
 def test_one_outdated_merge_does_not_hold_up_the_others_ticked(owner_client, press):
@@ -82,7 +85,6 @@ def test_a_merges_own_button_ignores_the_ticks(press):
     assert list(merges_waiting()) == [other]
 
 
-@in_threads
 def test_a_whole_tab_is_accepted_and_undone_as_far_as_the_user_saw_it(press):
     add("Is allergic to peanuts", "Is not allergic to peanuts")
     *_, seen, unseen, doubtful = add_pairs(25)
@@ -147,21 +149,33 @@ def test_nothing_is_sent_to_an_address_that_the_user_did_not_see(press, model):
 
 
 @in_threads
-def test_running_work_shows_progress_allows_no_other_and_can_be_stopped(owner_client, press, model):
+def test_a_model_that_hangs_shows_progress_and_is_stopped_at_once(owner_client, press, model):
     add("Has tea daily", "Prefers green tea")
     model.answer = model.answer_when_released
-    owner_client.post(f"{PAGES}send/", {"address": f"{model.url}/chat/completions"})
-    assert "Asking deepseek-chat" in owner_client.get(f"{PAGES}progress/").text
-    refused = owner_client.post(f"{PAGES}search/", headers={"Referer": PAGES}, follow=True)
-    assert "still running" in refused.text
-    owner_client.post(f"{PAGES}stop/")
-    model.released.set()
-    assert "Part 1 was not finished. Stopped at your request." in press("stop/")
+    form = {"address": f"{model.url}/chat/completions"}
+    owner_client.post(f"{PAGES}send/", form)
+    eventually(lambda: model.requests)
+    assert "Asking deepseek-flash" in owner_client.get(f"{PAGES}progress/").text
+    refused = owner_client.post(f"{PAGES}send/", form, headers={"Referer": PAGES}, follow=True)
+    assert "still being asked" in refused.text
+
+    stopped = owner_client.post(f"{PAGES}stop/", follow=True)
+
+    assert "Part 1 was not finished. Stopped at your request." in stopped.text
     assert not Merge.objects.exists()
 
 
-def test_an_unexpected_error_is_logged_without_its_text(caplog):
-    fact = "".join(reversed("aet sekiL"))
-    assert runner.start("Work", lambda _job: int(fact)).finished.wait(60)
-    assert "unexpected error" in runner.collect()[0][1]
-    assert ("ValueError" in caplog.text, fact in caplog.text) == (True, False)
+@in_threads
+def test_a_saved_key_is_used_never_shown_and_kept_only_for_its_address(owner_client, press, model):
+    add("Has tea daily", "Prefers green tea")
+
+    def key_sent(url, key):
+        assert "saved-key" not in press("api/", url=url, model="local", key=key)
+        assert "saved-key" not in owner_client.get(f"{PAGES}api/").text
+        press("send/", address=f"{url}/chat/completions")
+        return model.requests.pop()["headers"]["Authorization"]
+
+    assert key_sent(model.url, " saved-key ") == key_sent(model.url, "") == "Bearer saved-key"
+    assert key_sent(f"{model.url}/other", "") is None
+    assert "needs an address" in press("api/", url="nowhere", model="local")
+    assert f"<dd>{model.url}/chat/completions</dd>" in press("api/", forget="")

@@ -1,22 +1,26 @@
 import json
 
 import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from memories.compression.erasing import merges_erase
-from memories.compression.replies import reply_propose
+from memories.compression.asking import reply_propose
 from memories.compression.settling import (
+    NoLongerOpen,
     Outdated,
-    Settled,
+    Remark,
     merge_accept,
     merge_reconsider,
     merge_reject,
     merge_undo,
 )
 from memories.errors import Invalid, NameInUse, ReadOnly
-from memories.models import Entry, Merge
+from memories.models import Entry, Merge, Pool
+from memories.services.merges import merges_erase
 from memories.services.trash import entries_erase, entries_trash
-from tests.memories.compression.helpers import add, edit, found, pool_state
-from tests.support.factories import make_fact, only, text_of
+from tests.memories.compression.helpers import add, edit, found, pool_state, proposed_by_model
+from tests.support.factories import days_ago, make_fact, only, text_of
 
 OLD, NEW = "Works from home on Monday mornings", "Works from home on Friday mornings"
 
@@ -60,8 +64,10 @@ def test_accepting_rewrites_one_fact_and_trashes_the_rest(merge, stays, goes):
         lambda fact: only(fact).update(pinned=True),
         lambda fact: only(fact).update(archived=True),
         lambda fact: entries_trash(only(fact)),
+        lambda fact: only(fact).update(private=True),
+        lambda fact: Pool.objects.filter(id=fact.pool_id).update(private=True),
     ],
-    ids=["edited", "renamed", "universal", "pinned", "archived", "trashed"],
+    ids=["edited", "renamed", "universal", "pinned", "archived", "trashed", "private", "pool"],
 )
 def test_a_member_that_has_changed_stops_the_merge(merge, member, change, request):
     change(request.getfixturevalue(member))
@@ -80,10 +86,39 @@ def test_a_member_that_has_moved_to_another_pool_stops_the_merge(db):
         merge_accept(merge.id)
 
 
+@pytest.mark.parametrize("text", ["Old", "Newer", "Reworded"])
+def test_a_merged_text_has_its_newest_facts_date_and_an_undone_one_its_own(db, text):
+    old, newer = make_fact("Old", "key", at=days_ago(90)), make_fact("Newer", at=days_ago(30))
+    proposed_by_model(text, old, newer)
+    dates = set(Entry.objects.values_list("id", "timestamp"))
+
+    merge_accept(Merge.objects.get().id)
+    assert Entry.objects.live().get().timestamp == newer.timestamp
+
+    merge_undo(Merge.objects.get().id)
+    assert set(Entry.objects.live().values_list("id", "timestamp")) == dates
+
+
+@settings(max_examples=25)
+@given(st.data())
+def test_chained_merges_undone_in_any_order_give_back_the_pool(db, data):
+    with transaction.atomic():
+        add("w", "x", "y", "z")
+        before = pool_state()
+        for text in data.draw(st.lists(st.sampled_from("wxmn"), min_size=2, max_size=3)):
+            one, other, *_rest = data.draw(st.permutations(list(Entry.objects.live())))
+            proposed_by_model(text, one, other)
+            merge_accept(Merge.objects.get(status="proposed").id, result_id=one.id)
+        while accepted := list(Merge.objects.filter(status="accepted").order_by("id")):
+            merge_undo(accepted[data.draw(st.integers(0, len(accepted) - 1))].id)
+        assert pool_state() == before
+        transaction.set_rollback(True)
+
+
 def test_a_second_click_is_refused(merge):
     merge_accept(merge.id)
     for settle in (merge_accept, merge_reject, merge_reconsider):
-        with pytest.raises(Settled):
+        with pytest.raises(NoLongerOpen):
             settle(merge.id)
 
 
@@ -96,7 +131,7 @@ def test_a_read_only_pool_accepts_nothing(merge, read_only):
 def test_undoing_gives_back_the_same_entries_and_is_not_proposed_again(merge):
     before = pool_state()
     merge_accept(merge.id)
-    assert merge_undo(merge.id)
+    assert merge_undo(merge.id) == []
     assert (pool_state(), found()) == (before, [])
 
 
@@ -111,14 +146,14 @@ def test_an_undone_merge_can_be_accepted_after_all(merge, stays):
 def test_undoing_keeps_a_later_edit(merge, stays):
     merge_accept(merge.id)
     edit(stays, content="Works from home all week")
-    assert not merge_undo(merge.id)
+    assert merge_undo(merge.id) == [Remark.RESULT_KEPT]
     assert [row[-1] for row in pool_state()] == ["Works from home all week", NEW]
 
 
 def test_undoing_does_not_revive_a_result_that_was_deleted(merge, stays, goes):
     merge_accept(merge.id)
     entries_trash(only(stays))
-    assert not merge_undo(merge.id)
+    assert merge_undo(merge.id) == [Remark.RESULT_KEPT]
     assert list(Entry.objects.live()) == [goes]
 
 

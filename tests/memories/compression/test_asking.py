@@ -2,13 +2,21 @@ import json
 
 import pytest
 
-from memories.compression.replies import Flaw, Tally, reply_propose
+from memories.compression.asking import Flaw, Tally, reply_propose
 from memories.compression.settling import merge_reject
 from memories.errors import Invalid, TooLarge
-from memories.models import Merge
+from memories.models import Merge, Pool
+from memories.search import meaning
 from memories.services.pools import pool_rename
-from tests.memories.compression.helpers import add, edit, members, pool_state, task
-from tests.support.factories import make_artifact, make_fact, only
+from tests.memories.compression.helpers import (
+    add,
+    edit,
+    members,
+    pool_state,
+    proposed_by_model,
+    task,
+)
+from tests.support.factories import make_artifact, make_fact, make_project, only
 from tests.support.merging_model import MERGED, facts_in, reply_to
 
 
@@ -24,6 +32,9 @@ def test_the_task_holds_only_what_may_be_merged_and_sent(db):
     make_fact("universal", universal=True)
     make_fact("pinned", pinned=True)
     make_fact("The API key is sk-" + "a1B2" * 8)
+    make_fact("private", private=True)
+    make_fact("in a private pool", pool="diary")
+    Pool.objects.filter(id="diary").update(private=True)
     make_fact("long " * 300)
     make_artifact()
     (fact,) = facts_in(task())
@@ -93,6 +104,19 @@ def test_a_fact_that_changed_between_copy_and_paste_is_left_alone(teas, change):
     reply = reply_to(task())
     change(teas[0])
     assert reply_propose(reply) == Tally(0, {Flaw.CHANGED: 1})
+
+
+def test_a_fact_that_the_search_model_has_yet_to_judge_is_not_sent(teas, monkeypatch):
+    monkeypatch.setattr(meaning, "unjudged", lambda _ids: {teas[0].id})
+    assert {fact["text"] for fact in facts_in(task())} == {"Lives in Hangzhou", "Prefers green tea"}
+
+
+def test_a_model_cannot_join_two_projects_or_name_a_private_fact(db):
+    shop, blog = (make_fact("Uses Go", pool=make_project(name)) for name in ("shop", "blog"))
+    public, private = make_fact("Has tea"), make_fact("Has green tea", private=True)
+    assert proposed_by_model("Go", shop, blog) == Tally(0, {Flaw.CROSSING: 1})
+    assert proposed_by_model("Tea", public, private) == Tally(0, {Flaw.CHANGED: 1})
+    assert len({fact["pool"] for fact in facts_in(task())}) == 3
 
 
 def test_a_waiting_or_rejected_merge_is_not_proposed_again(teas):
