@@ -1,7 +1,6 @@
 """The import and export pages. Their machinery loads on first use, so that `serve` starts fast."""
 
 import tempfile
-from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -11,11 +10,11 @@ from django.http.response import HttpResponseBase
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from ecolink_site.transfer.paths import dsh_ecolink_folder
+from ecolink_site.transfer import dsh_ecolink_folder
 from memories.admin.base import site_page
-from memories.apart import run_apart
 from memories.errors import Invalid, Refusal
 from memories.models import Entry
+from memories.wording import command
 
 # Below this, starting a process takes longer than the import.
 _SMALL_BYTES = 2**20
@@ -35,14 +34,14 @@ def import_page(request: HttpRequest) -> HttpResponse:
         found_dsh_ecolink=dsh_ecolink_folder() is not None,
         max_bytes=settings.ECOLINK_MAX_UPLOAD_BYTES,
         max_files=settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        import_command=command("import"),
         **outcome,
     )
 
 
 def _import(request: HttpRequest) -> object:
     from ecolink_site.transfer.files import files_at, uploaded
-    from ecolink_site.transfer.importing import import_files
-    from ecolink_site.transfer.progress import unseen
+    from ecolink_site.transfer.importing import import_files, import_in_own_process
 
     if "dsh_ecolink" in request.POST and (folder := dsh_ecolink_folder()):
         files = files_at(folder)
@@ -50,11 +49,9 @@ def _import(request: HttpRequest) -> object:
         files = [uploaded(upload) for upload in request.FILES.getlist("files")]
     if not files:
         raise Invalid(_("Choose a file first."))
-    work = partial(
-        import_files, files, answers="answers" in request.POST, dry_run="dry_run" in request.POST
-    )
     is_small = sum(file.size for file in files) < _SMALL_BYTES
-    return work() if is_small else run_apart(work, unseen)
+    run = import_files if is_small else import_in_own_process
+    return run(files, answers="answers" in request.POST, dry_run="dry_run" in request.POST)
 
 
 def export_page(request: HttpRequest) -> HttpResponseBase:
@@ -65,7 +62,7 @@ def export_page(request: HttpRequest) -> HttpResponseBase:
 
 
 def _download(*, markdown: bool) -> FileResponse:
-    from ecolink_site.transfer.exporting import json_file, markdown_files, saving
+    from ecolink_site.transfer.exporting import default_name, json_file, markdown_files
 
     # Through a nameless file, which the response closes: the export is never whole in memory,
     # and a slow download keeps no transaction open.
@@ -75,7 +72,7 @@ def _download(*, markdown: bool) -> FileResponse:
     else:
         json_file.write_json(stream)
     stream.seek(0)
-    name = saving.default_name() + (".zip" if markdown else ".json")
+    name = default_name() + (".zip" if markdown else ".json")
     return FileResponse(stream, as_attachment=True, filename=name)
 
 

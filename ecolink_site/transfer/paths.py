@@ -1,7 +1,3 @@
-from pathlib import Path
+from ecolink_site.transfer import dsh_ecolink_folder
 
-
-def dsh_ecolink_folder() -> Path | None:
-    """Where dsh-ecolink keeps its memories by default, if it has run on this machine."""
-    folder = Path.home() / ".dsh-memory"
-    return folder if folder.is_dir() else None
+__all__ = ["dsh_ecolink_folder"]

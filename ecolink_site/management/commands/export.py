@@ -25,11 +25,11 @@ class Command(Verb):
         parser.add_argument("--json", action="store_true", help=_("print JSON"))
 
     def handle(self, *, path: Path | None, markdown: bool, **options: Any) -> None:
-        from ecolink_site.transfer.exporting import saving
+        from ecolink_site.transfer.exporting import default_name, json_file, markdown_files
 
-        default = Path(saving.default_name() + ("" if markdown else ".json"))
+        default = Path(default_name() + ("" if markdown else ".json"))
         path = (path or default).absolute()
-        count = saving.export_markdown(path) if markdown else saving.export_json(path)
+        count = (markdown_files.export_markdown if markdown else json_file.export_json)(path)
         result = {"path": str(path), "entries": count}
         if options["json"]:
             self.say_json(result)

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,22 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from memories import search
-from memories.apart import collect_garbage_rarely
 from memories.errors import Busy
 from memories.files import user_path
 from memories.management.verb import Verb
 
 
 class Command(Verb):
-    help = gettext_lazy("Bring in memories from dsh-ecolink, DeepSeek, Markdown or an export.")
+    help = gettext_lazy("Bring in memories from DeepSeek, Markdown, an export or another tool.")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", type=user_path, help=_("a file, a folder or a ZIP archive"))
+        parser.add_argument(
+            "paths",
+            metavar="path",
+            nargs="+",
+            type=user_path,
+            help=_("a file, a folder or a ZIP archive"),
+        )
         parser.add_argument(
             "--answers",
             action="store_true",
@@ -29,14 +35,13 @@ class Command(Verb):
         )
         parser.add_argument("--json", action="store_true", help=_("print JSON"))
 
-    def handle(self, *, path: Path, answers: bool, dry_run: bool, **options: Any) -> None:
+    def handle(self, *, paths: list[Path], answers: bool, dry_run: bool, **options: Any) -> None:
         from ecolink_site.transfer.files import files_at
-        from ecolink_site.transfer.importing import import_files
-        from ecolink_site.transfer.progress import progress_bars
+        from ecolink_site.transfer.importing import collect_garbage_rarely, import_files
 
         collect_garbage_rarely()
-        files = files_at(path)
-        with progress_bars() as progress:
+        files = [file for path in paths for file in files_at(path)]
+        with _progress_bars() as progress:
             report = import_files(files, answers=answers, dry_run=dry_run, progress=progress)
             if not dry_run:
                 # The import has committed, and the next search would finish the index.
@@ -50,3 +55,23 @@ class Command(Verb):
             self.say(f"{number:>8}  {label}")
         for note in report.notes:
             self.say(f"- {note}")
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on standard error for each stage that takes long enough to need one."""
+    from tqdm import tqdm
+
+    bars = {}
+    with ExitStack() as current:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                current.close()
+                layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{remaining}]"
+                bar = tqdm(desc=stage, total=total, delay=0.5, bar_format=layout)
+                bars[stage] = current.enter_context(bar)
+            bars[stage].total = total
+            bars[stage].update(done - bars[stage].n)
+
+        yield show

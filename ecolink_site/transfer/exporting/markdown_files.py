@@ -10,8 +10,11 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ecolink_site.transfer.exporting import snapshot
-from memories.models import UNDATED, Entry, Kind, Pool
+from django.db.models import F
+
+from ecolink_site.transfer.exporting import TEXTS_PER_FETCH, draft_of, one_moment
+from ecolink_site.transfer.readers.front_matter import FrontMatter
+from memories.models import SHARED, UNDATED, Entry, Kind, Pool, Version
 
 # Together with "facts" they leave about 130 of Windows' 260 characters for the folder's own path.
 _FILE_NAME_BYTES = 180
@@ -49,26 +52,54 @@ def _folded(path: PurePosixPath) -> str:
 
 
 def _files() -> Iterator[tuple[PurePosixPath, bytes, datetime]]:
-    """Artifacts lie at the top, so that importing the folder gives them their names back."""
     names, top = _Names(), PurePosixPath()
+    pools = Pool.objects.filter(id__in=Entry.objects.live().values("pool")).order_by("id").in_bulk()
     folders = {
         pool.id: names.claim(top / "facts", safe_name(str(pool), _FOLDER_NAME_CHARS))
-        for pool in Pool.objects.filter(id__in=Entry.objects.live().values("pool")).order_by("id")
+        for pool in pools.values()
     }
-    entries = Entry.objects.live().with_content().order_by("id")
-    rows = entries.values_list("kind", "pool", "key", "timestamp", "content")  # type: ignore[misc]
-    for kind, pool_id, key, timestamp, content in rows.iterator(snapshot.TEXTS_PER_FETCH):
-        folder = top if kind == Kind.ARTIFACT else folders[pool_id]
-        stem = safe_name(key or content[:_FILE_NAME_CHARS], _FILE_NAME_CHARS)
-        yield names.claim(folder, stem, ".md"), content.encode(), timestamp
+    texts = Version.objects.filter(entry__trashed_at=None, number=F("entry__number"))
+    for text in texts.select_related("entry").order_by("entry").iterator(TEXTS_PER_FETCH):
+        entry = text.entry
+        folder = top if entry.kind == Kind.ARTIFACT else folders[entry.pool_id]
+        stem = safe_name(entry.key or text.content[:_FILE_NAME_CHARS], _FILE_NAME_CHARS)
+        note = _front_matter(text, pools[entry.pool_id]).above(text.content)
+        yield names.claim(folder, stem, ".md"), note.encode(), text.timestamp
 
 
-def write_folder(folder: Path) -> int:
-    """Fill an empty folder, and return the number of files."""
+def _front_matter(text: Version, pool: Pool) -> FrontMatter:
+    entry = text.entry
+    own = (
+        "kind",
+        "policy",
+        "private",
+        "privacy_chosen",
+        "importance",
+        "pinned",
+        "archived",
+        "hints",
+    )
+    return FrontMatter(
+        id=entry.uuid,
+        name=entry.key or "",
+        date=text.timestamp,
+        sources=text.sources,
+        digest=text.digest,
+        pool=SHARED if pool.id == SHARED else pool.name or pool.id,
+        pool_id=pool.id,
+        pool_kind=Pool.Kind(pool.kind),
+        pool_private=pool.private,
+        **{name: getattr(entry, name) for name in own},
+    )
+
+
+def export_markdown(folder: Path) -> int:
+    """Return the number of files."""
     written = 0
-    with snapshot.one_moment():
+    with draft_of(folder) as draft, one_moment():
+        draft.mkdir(mode=0o700)
         for relative, content, timestamp in _files():
-            path = folder / relative
+            path = draft / relative
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600, exist_ok=False)
             path.write_bytes(content)
@@ -79,6 +110,6 @@ def write_folder(folder: Path) -> int:
 
 
 def write_zip(stream: IO[bytes]) -> None:
-    with snapshot.one_moment(), zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+    with one_moment(), zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for relative, content, _timestamp in _files():
             archive.writestr(str(relative), content)

@@ -1,6 +1,6 @@
 """DeepSeek's account export: one conversations.json, or a file a chat in chat_sessions/."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -8,8 +8,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from artifacts.deepseek import Answer, Chat, Problem, decode_export, suggest_name
-from ecolink_site.transfer.files import File, Loader
-from ecolink_site.transfer.records import (
+from ecolink_site.transfer.files import File
+from memories.harvest.privacy import answer_is_private
+from memories.harvest.tags import parse_tags
+from memories.models import UNDATED, Kind
+from memories.services.importing.records import (
+    CitationRecord,
     EntryRecord,
     MessageRecord,
     Records,
@@ -18,88 +22,97 @@ from ecolink_site.transfer.records import (
     derived_id,
     is_usable_time,
 )
-from ecolink_site.transfer.report import Count, Report
-from memories.models import UNDATED, Kind
-from memories.tags import parse_tags
+from memories.services.importing.report import Count, Format, Report
 from memories.text import MAX_NAME_CHARS
 
-_OLDER_LAYOUT = "conversations.json"
+ACCOUNT_FILE = "user.json"
 _INDEX = "chat_session_index.json"
 _CHATS = "chat_sessions"
+# ChatGPT's export, among others, has the same outline but neither of these.
+_MESSAGE_MARKS = {"fragments", "inserted_at"}
 
 
-def recognises(document: Any) -> bool:
+def recognises(file: File, document: Any) -> bool:
+    if file.path.name == _INDEX or file.path.parent.name == _CHATS:
+        return True
     chats = document if isinstance(document, list) else [document]
     return any(
-        isinstance(chat, dict)
-        and "id" in chat
-        and (isinstance(chat.get("mapping"), dict) or isinstance(chat.get("messages"), list))
+        isinstance(message, dict) and message.keys() & _MESSAGE_MARKS
         for chat in chats
+        for message in _messages(chat)
     )
 
 
-def is_export(files: list[File]) -> bool:
-    return any(str(file.path) == _INDEX or _holds_chats(file) for file in files)
+def _messages(chat: Any) -> list[Any]:
+    match chat:
+        case {"id": _id, "mapping": dict(nodes)}:
+            return [node.get("message") for node in nodes.values() if isinstance(node, dict)]
+        case {"id": _id, "messages": list(messages)}:
+            return messages
+    return []
 
 
-def chat_files(files: list[File], loader: Loader) -> list[File]:
-    """The files that hold chats, with a note for each chat that only the index has."""
-    found = [file for file in files if _holds_chats(file)]
-    present = {file.path.stem for file in found}
-    for index in (file for file in files if str(file.path) == _INDEX):
-        listed = loader.json(index)
-        for chat in listed if isinstance(listed, list) else []:
-            if isinstance(chat, dict) and str(chat.get("id")) not in present:
-                loader.report.leave_out(
-                    _("The chat “%(name)s” is in the index, but its file is missing."),
-                    name=brief(str(chat.get("title") or chat.get("id"))),
-                )
-    return found
+class Chats:
+    """Gathers the chats of an import's files, keeping only what will be stored."""
 
+    def __init__(self, report: Report, *, answers: bool) -> None:
+        self.report, self.saves_answers = report, answers
+        self.messages: list[MessageRecord] = []
+        self.artifacts: dict[tuple[str, str], EntryRecord] = {}
+        self.indexed: dict[str, str] = {}
+        self.found: set[str] = set()
+        self.complete = self.incomplete = 0
+        self.has_statuses = True
 
-def _holds_chats(file: File) -> bool:
-    in_folder = str(file.path.parent) == _CHATS and file.path.suffix == ".json"
-    return in_folder or str(file.path) == _OLDER_LAYOUT
-
-
-def read(documents: Iterable[tuple[File, Any]], report: Report, *, answers: bool) -> Records:
-    messages: list[MessageRecord] = []
-    entries: dict[tuple[str, str], EntryRecord] = {}
-    complete, incomplete, unchecked = 0, 0, False
-    for chat in _chats(documents, report):
-        messages += _tagged_messages(chat)
-        whole = [answer for answer in chat.answers if answer.complete]
-        if answers:
-            entries |= {(chat.id, str(answer.id)): _artifact(chat, answer) for answer in whole}
-        complete += len(whole)
-        incomplete += len(chat.answers) - len(whole)
-        unchecked |= not chat.has_statuses
-    if incomplete:
-        report.note(_("Incomplete answers, which were passed over: %(count)d."), count=incomplete)
-    if unchecked:
-        report.note(_("This older layout does not show whether an answer was cut off."))
-    if complete and not answers:
-        report.note(
-            _("Complete answers, saved only on request (“--answers”): %(count)d."),
-            count=complete,
-        )
-    # In the order in which they were said, so that a fact's versions tell its story.
-    messages.sort(key=lambda message: message.timestamp)
-    return Records(list(entries.values()), messages=messages)
-
-
-def _chats(documents: Iterable[tuple[File, Any]], report: Report) -> Iterator[Chat]:
-    for file, document in documents:
+    def add(self, file: File, document: Any) -> None:
+        self.report.formats.add(Format.DEEPSEEK)
+        if file.path.name == _INDEX:
+            for chat in document if isinstance(document, list) else []:
+                if isinstance(chat, dict):
+                    self.indexed[str(chat.get("id"))] = str(chat.get("title") or chat.get("id"))
+            return
+        self.found.add(file.path.stem)
         for number, chat in enumerate(decode_export(document), start=1):
             if chat.problem == Problem.UNKNOWN_FORMAT or not chat.id:
-                report.leave_out(
+                self.report.leave_out(
                     _("%(file)s: chat %(number)d is in an unknown format, and was left out."),
-                    file=file.path,
+                    file=file,
                     number=number,
                 )
             else:
-                report.count(Count.CHATS)
-                yield chat
+                self._add_chat(chat)
+
+    def _add_chat(self, chat: Chat) -> None:
+        self.report.count(Count.CHATS)
+        self.found.add(chat.id)
+        self.messages += _tagged_messages(chat)
+        whole = [answer for answer in chat.answers if answer.complete]
+        if self.saves_answers:
+            self.artifacts |= {(chat.id, str(one.id)): _artifact(chat, one) for one in whole}
+        self.complete += len(whole)
+        self.incomplete += len(chat.answers) - len(whole)
+        self.has_statuses &= chat.has_statuses
+
+    def records(self) -> Records:
+        report = self.report
+        for chat_id, title in self.indexed.items():
+            if chat_id not in self.found:
+                report.leave_out(
+                    _("The chat “%(name)s” is in the index, but no file of it could be read."),
+                    name=brief(title),
+                )
+        if count := self.incomplete:
+            report.note(_("Incomplete answers, which were passed over: %(count)d."), count=count)
+        if not self.has_statuses:
+            report.note(_("This older layout does not show whether an answer was cut off."))
+        if self.complete and not self.saves_answers:
+            report.note(
+                _("Complete answers, saved only on request (“--answers”): %(count)d."),
+                count=self.complete,
+            )
+        # In the order in which they were said, so that a fact's versions tell its story.
+        self.messages.sort(key=lambda message: message.timestamp)
+        return Records(list(self.artifacts.values()), messages=self.messages)
 
 
 def _tagged_messages(chat: Chat) -> Iterator[MessageRecord]:
@@ -107,19 +120,22 @@ def _tagged_messages(chat: Chat) -> Iterator[MessageRecord]:
     said_at = UNDATED
     for answer in chat.branch:
         said_at = max(said_at, _time(answer))
-        if parse_tags(answer.received):
-            yield MessageRecord(str(answer.id), answer.received, chat.id, chat.title, said_at)
+        if tags := parse_tags(answer.received):
+            yield MessageRecord(str(answer.id), tags, chat.id, chat.title, said_at)
 
 
 def _artifact(chat: Chat, answer: Answer) -> EntryRecord:
     said_at = _time(answer)
     day = "" if said_at == UNDATED else f"{timezone.localtime(said_at):%Y-%m-%d}"
     parts = (suggest_name(answer.received, chat.title), day, f"#{answer.id}")
+    name = " ".join(filter(None, parts))
+    sources = tuple(CitationRecord(**source) for source in answer.sources)
     return EntryRecord(
         derived_id("deepseek answer", chat.id, str(answer.id)),
-        [TextRecord(answer.received, said_at, origin=chat.id[:MAX_NAME_CHARS])],
-        " ".join(filter(None, parts)),
+        [TextRecord(answer.received, said_at, origin=chat.id[:MAX_NAME_CHARS], sources=sources)],
+        name,
         kind=Kind.ARTIFACT,
+        private=answer_is_private(f"{chat.title} {name}", answer.received),
     )
 
 

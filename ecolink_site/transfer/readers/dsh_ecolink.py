@@ -1,18 +1,19 @@
 """dsh-ecolink's folder: memory.json, staging.json, archive.json and suggestions.json."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from artifacts.models import MAX_REQUEST_ID_CHARS
 from ecolink_site.transfer.files import File
-from ecolink_site.transfer.records import (
-    ClassificationRecord,
+from ecolink_site.transfer.readers.other_tools import importance_of
+from memories.models import SHARED, UNDATED, Kind, Policy
+from memories.queries.pools import chat_pool_id
+from memories.services.importing.records import (
     EntryRecord,
     PoolRecord,
     Records,
@@ -22,43 +23,45 @@ from ecolink_site.transfer.records import (
     brief,
     checked_time,
     derived_id,
-    importance_of,
 )
-from ecolink_site.transfer.report import Count, Report
-from memories.models import SHARED, UNDATED, Kind, Policy, Source
-from memories.queries.pools import chat_pool_id
+from memories.services.importing.report import Count, Format, Report
 
 Item = dict[str, Any]
 
 ORIGIN = "dsh-ecolink"
-# Each file and the fields that mark it, with live entries first: they keep a contested id.
-FILES = {
-    "memory.json": {"shared_pool", "session_pools"},
-    "staging.json": {"staged"},
-    "archive.json": {"archived"},
-    "suggestions.json": {"suggestions"},
-}
+# Live entries come first: they keep a contested id.
+FILES = ("memory.json", "staging.json", "archive.json", "suggestions.json")
+_FIELDS = {"shared_pool", "session_pools", "staged", "archived", "suggestions"}
 
 
 def recognises(document: Any) -> bool:
-    return isinstance(document, dict) and any(marks & document.keys() for marks in FILES.values())
+    """Other programs' files have an `archived` or `suggestions` too, but not lists of texts."""
+    if not isinstance(document, dict):
+        return False
+    lists = (document[name] for name in _FIELDS & document.keys())
+    return bool({"shared_pool", "session_pools"} & document.keys()) or any(
+        isinstance(items, list) and (not items or any(map(_has_text, items))) for items in lists
+    )
 
 
-def files_among(files: list[File]) -> list[File]:
-    return [file for name in FILES for file in files if str(file.path) == name]
+def _has_text(item: Any) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("content"), str)
 
 
-def may_be_missed(file: File) -> bool:
-    """Whether it may hold memories that are not read, as a file set aside as broken does."""
-    housekeeping = file.path.parts[0].startswith(("snapshots", "service.log"))
-    return not housekeeping and str(file.path) not in FILES
-
-
-def read(documents: Iterable[tuple[File, Any]], report: Report) -> Records:
+def read(documents: list[tuple[File, Any]], report: Report) -> Records:
+    """From the files of one folder."""
+    report.formats.add(Format.DSH_ECOLINK)
+    if len(documents) == 1 and documents[0][0].loose:
+        report.note(
+            _(
+                "Only %(file)s was read. dsh-ecolink keeps archived, staged and suggested"
+                " memories in files of their own: import the whole folder to bring them all."
+            ),
+            file=documents[0][0],
+        )
     reader = _Reader(report)
-    for file, document in documents:
-        if not recognises(document):
-            raise file.refusal(_("It does not hold what dsh-ecolink writes there."))
+    places = {name: place for place, name in enumerate(FILES)}
+    for file, document in sorted(documents, key=lambda one: places.get(one[0].path.name, 0)):
         reader.read(file, document)
     entries = _fold_repeated_keys(list(reader.entries.values()), report)
     # The catalog shows the last one added first, and dsh-ecolink breaks ties by pool and id.
@@ -96,20 +99,24 @@ class _Reader:
 
     def _part(self, holder: Item, name: str, expected: type) -> Any:
         part = holder.get(name)
-        if part is None:
-            return expected()
-        if not isinstance(part, expected):
-            raise self.file.damaged(brief(name))
-        return part
+        if isinstance(part, expected):
+            return part
+        if part is not None:
+            self.report.leave_out(
+                _("%(file)s: “%(field)s” is damaged, and was left out."),
+                file=self.file,
+                field=brief(name),
+            )
+        return expected()
 
     def _items(self, holder: Item, name: str, within: str = "") -> Iterator[Item]:
         for number, item in enumerate(self._part(holder, name, list), start=1):
-            if isinstance(item, dict) and isinstance(item.get("content"), str):
+            if _has_text(item):
                 yield item
             else:
                 self.report.leave_out(
                     _("%(file)s: item %(number)d of “%(field)s” has no text, and was left out."),
-                    file=self.file.path,
+                    file=self.file,
                     number=number,
                     field=within + name,
                 )
@@ -131,9 +138,6 @@ class _Reader:
         )
         if item.get("injectionPolicy") == Policy.UNIVERSAL:
             entry.policy = Policy.UNIVERSAL
-            entry.classifications = (
-                ClassificationRecord(Policy.UNIVERSAL, Source.IMPORT, timezone.now()),
-            )
         own_id = entry.id
         while holder := self.entries.get(entry.id):
             if _is_copy(entry, holder):

@@ -1,38 +1,69 @@
-"""Ecolink's own export."""
+"""Ecolink's own JSON export."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 
-from ecolink_site.transfer.files import File
-from ecolink_site.transfer.records import EXPORT_FORMAT, EXPORT_VERSION, Records, brief
+from ecolink_site.transfer.files import DamagedField, Unreadable
+from memories.models import Pool, Source
+from memories.services.importing.records import Records, brief
+from memories.services.importing.report import Format, Report
+from memories.services.pools import pool_from_first_release
+
+Valid = TypeVar("Valid")
+
+VERSION = 2
+OPENING = b'{"format":"ecolink","version":'
+
+
+def is_export(start: bytes) -> bool:
+    return start.startswith(OPENING)
 
 
 def recognises(document: Any) -> bool:
-    return isinstance(document, dict) and document.get("format") == EXPORT_FORMAT
+    return isinstance(document, dict) and document.get("format") == "ecolink"
 
 
-def read(file: File, document: dict[str, Any]) -> Records:
+def read(document: dict[str, Any], report: Report) -> Records:
     del document["format"]
     version = document.pop("version", None)
-    if isinstance(version, int) and version > EXPORT_VERSION:
-        raise file.refusal(_("A newer Ecolink wrote it. Upgrade, then try again."))
-    if version != EXPORT_VERSION:
-        raise _damaged(file, "version")
+    if not isinstance(version, int) or version < 1:
+        raise DamagedField(field="version")
+    if version > VERSION:
+        raise Unreadable(_("A newer Ecolink wrote it. Upgrade, then try again."))
     if "entries" not in document:
-        raise _damaged(file, "entries")
-    try:
-        records = TypeAdapter(Records).validate_python(document)
-    except ValidationError as error:
-        raise _damaged(file, *error.errors()[0]["loc"]) from error
+        raise DamagedField(field="entries")
+    records = validated(TypeAdapter(Records), document)
     seen = set()
     for index, entry in enumerate(records.entries):
         if entry.id in seen:
-            raise _damaged(file, "entries", index, "id")
+            raise DamagedField(field=f"entries/{index}/id")
         seen.add(entry.id)
+    if version == 1:
+        _upgrade_pools(records)
+    report.formats.add(Format.ECOLINK)
     return records
 
 
-def _damaged(file: File, *location: str | int) -> Exception:
-    return file.damaged(brief("/".join(map(str, location))))
+def validated(adapter: TypeAdapter[Valid], document: object) -> Valid:
+    try:
+        return adapter.validate_python(document)
+    except ValidationError as error:
+        location = "/".join(map(str, error.errors()[0]["loc"]))
+        raise DamagedField(field=brief(location)) from error
+
+
+def _upgrade_pools(records: Records) -> None:
+    """Give the pools of release 0.1.0 the ids and kinds that its databases get."""
+    writes = [*(text for entry in records.entries for text in entry.versions), *records.suggestions]
+    chats = {write.origin for write in writes if write.source in (Source.WEB, Source.IMPORT)}
+    new = {
+        pool.id: pool_from_first_release(pool.id, pool.name, pool.id in chats)
+        for pool in records.pools
+    }
+    homes = {one.merged_into for one in records.pools if new[one.id].kind == Pool.Kind.PROJECT}
+    for pool in records.pools:
+        pool.name = new[pool.id].name
+        pool.kind = Pool.Kind.PROJECT if pool.id in homes else Pool.Kind(new[pool.id].kind)
+    records.rename_pools(lambda pool_id: new[pool_id].id if pool_id in new else pool_id)

@@ -12,16 +12,22 @@ from memories.models import Entry
 from tests.support.factories import texts_of
 from tests.support.installation import CASES
 
+IMPORTS = CASES / "imports"
 SAMPLE = CASES / "dsh-ecolink-pool"
 EARLY, LATE = "2026-01-01T00:00:00.000Z", "2026-06-01T00:00:00.000Z"
 # Everything else in `memories` must survive an export, including what is added later.
-NOT_EXPORTED = {"Change", "IndexPosition", "Merge", "MergeMember"}
+NOT_EXPORTED = {"Change", "IndexPosition", "Mention", "Merge", "MergeMember"}
+NOT_EXPORTED |= {"Embedding", "Replacement"}
 # What stands for a row when another points at it, since row numbers differ between pools.
-NATURAL_KEYS = {"entry": ["uuid"], "target": ["uuid"], "text": ["entry__uuid", "number"]}
+NATURAL_KEYS = {"entry": ["uuid"], "target": ["uuid"], "version": ["entry__uuid", "number"]}
 
 
 def run_import(path, **options):
     return import_files(files_at(path), **options)
+
+
+def notes_on(name, report):
+    return [note for note in report.notes if name in note]
 
 
 def counts_of(report):
@@ -88,7 +94,11 @@ def pool_state():
             column
             for field in model._meta.concrete_fields
             if not field.auto_created
-            for column in [f"{field.name}__{key}" for key in NATURAL_KEYS.get(field.name, [])]
+            for column in [
+                f"{field.name}__{key}"
+                for key in NATURAL_KEYS.get(field.name, [])
+                if field.is_relation
+            ]
             or [field.name]
         ]
         state[model.__name__] = sorted(model.objects.values(*columns), key=repr)

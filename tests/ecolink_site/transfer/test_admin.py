@@ -69,6 +69,16 @@ def test_a_refusal_and_a_note_show_names_as_text(owner_client):
     assert texts_by_name() == {"a": ["Text"]}
 
 
+def test_several_archives_and_text_files_are_imported_at_once(owner_client):
+    files = {f"{name}.zip": zipped({f"{name}.md": name}) for name in ("one", "two")}
+    files |= {"list.txt": b"[x] Buy tea", "other.txt": b"Plain", "archive.json": b"{"}
+
+    report = upload(owner_client, files).context["report"]
+
+    assert texts_by_name().keys() == {"one", "two", "list", "other"}
+    assert ["archive.json" in note for note in report.notes] == [True]
+
+
 def test_no_file_gets_a_message(owner_client):
     assert "Choose a file first" in upload(owner_client, {}).text
 
@@ -88,7 +98,7 @@ def test_a_downloaded_export_is_one_that_import_recognises(owner_client, user_ho
 
     report = upload(owner_client, {"pool.json": download(owner_client, "json")}).context["report"]
 
-    assert (report.format, counts_of(report)) == ("ecolink", {"unchanged": 31})
+    assert (report.formats, counts_of(report)) == ({"ecolink"}, {"unchanged": 31})
     assert not list(user_home.iterdir())
 
 
@@ -97,7 +107,7 @@ def test_markdown_downloads_as_an_archive(owner_client):
 
     archive = zipfile.ZipFile(io.BytesIO(download(owner_client, "markdown")))
 
-    assert archive.read("方案_ 一.md").decode() == "# 方案\r\n"
+    assert archive.read("方案_ 一.md").decode().endswith("\n---\n# 方案\r\n")
 
 
 @pytest.mark.parametrize("page", ["admin:import", "admin:export"])

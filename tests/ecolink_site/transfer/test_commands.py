@@ -27,8 +27,17 @@ def test_a_refusal_is_one_harmless_line(ecolink):
     result = ecolink.run("import", file, check=False)
 
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith("“a.json” cannot be imported.")
+    assert result.stderr.startswith("Nothing could be imported.")
     assert (result.stderr.count("\n"), result.stderr.count("\x1b")) == (1, 0)
+
+
+def test_several_paths_are_imported_at_once_and_a_wrong_one_is_named(ecolink):
+    note = write(ecolink.folder / "note.txt", "Text")
+
+    report = ecolink.json("import", SAMPLE, note, "absent.md")
+
+    assert (report["formats"], report["counts"]["artifacts"]) == (["dsh-ecolink", "markdown"], 3)
+    assert any("absent.md" in note for note in report["notes"])
 
 
 def test_an_export_moves_the_pool_to_an_empty_home(ecolink, tmp_path, migrated_home):

@@ -1,22 +1,24 @@
 import json
 import shutil
-from datetime import UTC, datetime
 
 import pytest
 
-from ecolink_site.transfer.files import Unreadable
-from memories.models import Entry, Suggestion
+from memories.errors import Invalid
+from memories.models import Entry, Preferences, Suggestion
+from memories.services.pools import pool_set_private
 from tests.ecolink_site.transfer.helpers import (
+    IMPORTS,
     assert_second_run_changes_nothing,
     counts_of,
     members_of,
+    notes_on,
     pool_state,
     run_import,
     texts_by_name,
     write,
     zipped,
 )
-from tests.support.factories import erase, make_fact
+from tests.support.factories import erase, make_artifact, make_fact
 from tests.support.installation import CASES
 from tests.support.tags import tag
 
@@ -64,7 +66,7 @@ def test_each_complete_answer_becomes_an_artifact(tmp_path, layout, form):
     report = run_import(path, answers=True)
 
     expected = [[one["text"]] for one in EXPECTED[layout] if one["complete"]]
-    assert (report.format, sorted(texts_by_name().values())) == ("deepseek", sorted(expected))
+    assert (report.formats, sorted(texts_by_name().values())) == ({"deepseek"}, sorted(expected))
     assert any("cut off" in note for note in report.notes) == (layout == "conversations.json")
     erase(Entry.objects.first())
     assert_second_run_changes_nothing(path, answers=True)
@@ -83,12 +85,13 @@ def test_answers_are_saved_only_on_request_and_under_distinct_names(tmp_path):
 
 
 def test_tags_of_the_visible_branch_are_harvested_in_the_order_said(tmp_path):
-    later = [answer(1, tag("city", "Lives in Xi'an", "always"), day=9)]
+    later = [answer(1, tag("job", "Teaches maths", "always"), day=9)]
     earlier = [
         answer(1, tag("city", "Lives in Beijing", "always"), day=2),
         answer(2, tag("abandoned", "On another branch"), parent=1),
         answer(3, tag("stopped", "In half an answer"), parent=1, status="INCOMPLETE"),
         answer(4, tag("plant", "Grows mint"), day=3, parent=3),
+        answer(5, tag("city", "Lives in Xi'an", "always"), day=4, parent=4),
     ]
 
     report = run_import(export_of(tmp_path, a=later, b=earlier))
@@ -96,11 +99,84 @@ def test_tags_of_the_visible_branch_are_harvested_in_the_order_said(tmp_path):
     assert texts_by_name() == {
         "city": ["Lives in Beijing", "Lives in Xi'an"],
         "plant": ["Grows mint"],
+        "job": ["Teaches maths"],
     }
     plant = Entry.objects.get(key="plant")
-    assert (plant.pool_id, plant.pool.name, plant.timestamp.day) == ("b", "About b", 3)
-    assert counts_of(report) == {"facts": 2, "updated": 1, "pools": 1, "chats": 2}
+    assert (plant.pool_id, plant.pool.name, plant.pool.kind, plant.timestamp.day) == (
+        "b",
+        "About b",
+        "chat",
+        3,
+    )
+    assert counts_of(report) == {"facts": 3, "earlierVersions": 1, "pools": 1, "chats": 2}
     assert_second_run_changes_nothing(tmp_path)
+
+
+def test_the_report_counts_memories_rather_than_tags_or_messages(tmp_path):
+    def said(*texts):
+        return [answer(n, text, n, n - 1 or None) for n, text in enumerate(texts, start=1)]
+
+    both = tag("plant", "Grows mint") + tag("pet", "Has a cat") + tag("tea", "Likes tea")
+    first = run_import(export_of(tmp_path, a=said(both, both)))
+    again = run_import(tmp_path)
+    later = run_import(
+        export_of(tmp_path, a=said(both, both, tag("pet", "Has two"), tag("pet", "Has three")))
+    )
+
+    assert counts_of(first) == {"facts": 3, "pools": 1, "chats": 1}
+    assert counts_of(again) == {"unchanged": 3, "chats": 1}
+    assert counts_of(later) == {"updated": 1, "unchanged": 2, "chats": 1}
+
+
+def test_a_key_that_every_chat_uses_costs_no_more_queries_each(
+    tmp_path, django_assert_max_num_queries
+):
+    def export(name, count):
+        chats = {f"{name}{n}": [answer(1, tag("next", f"Step {name} {n}"))] for n in range(count)}
+        return export_of(tmp_path / name, **chats)
+
+    with django_assert_max_num_queries(10_000) as few:
+        run_import(export("few", 5))
+    with django_assert_max_num_queries(10 * len(few)):
+        run_import(export("many", 50))
+
+
+def test_a_searched_answer_keeps_its_text_and_its_sources():
+    run_import(IMPORTS / "searched-answer", answers=True)
+
+    text = Entry.objects.get().current_version()
+    assert text.content == "High water is at six[citation:1]."
+    assert text.sources == [{"index": 1, "title": "Tides", "url": "https://example.org/tides"}]
+
+
+def test_facts_and_answers_are_judged_and_a_private_chats_stay_private(tmp_path):
+    make_fact(pool="diary")
+    pool_set_private("diary", private=True)
+    chats = {
+        "a": [answer(1, "# 抑郁症复诊准备\n" + tag("health", "下周去精神科复诊"))],
+        "b": [answer(1, "# Sourdough\n" + "Knead. " * 99 + "Good against depression.")],
+        "diary": [answer(1, "# Sunday")],
+    }
+
+    report = run_import(export_of(tmp_path, **chats), answers=True)
+
+    private = {
+        entry.key.split()[0] for entry in Entry.objects.filter(private=True).exclude(key=None)
+    }
+    assert (private, counts_of(report)["private"]) == ({"health", "抑郁症复诊准备", "Sunday"}, 3)
+
+
+def test_an_erased_artifact_does_not_return_as_an_answer(tmp_path):
+    erase(make_artifact("My own name", "# Plan"))
+
+    run_import(export_of(tmp_path, a=[answer(1, "# Plan")]), answers=True)
+
+    assert not Entry.objects.exists()
+
+
+def test_chatgpts_export_is_not_taken_for_deepseeks():
+    with pytest.raises(Invalid, match=r"conversations\.json\. Not a format that Ecolink reads"):
+        run_import(IMPORTS / "chatgpt")
 
 
 def test_a_message_that_live_capture_has_seen_counts_once(tmp_path, api):
@@ -119,17 +195,16 @@ def test_a_message_that_live_capture_has_seen_counts_once(tmp_path, api):
 
 def test_an_export_is_held_to_the_rules_for_a_models_writes(tmp_path):
     make_fact("Lives in Hangzhou", "city")
-    make_fact("Called Lin", "name", at=datetime(2026, 1, 1, tzinfo=UTC), universal=True)
+    Preferences.objects.create(id=1, review_everything=True)
     messages = [
-        answer(1, tag("city", "Lives in Beijing", "always"), day=None),
-        answer(2, tag("name", "Called Wang", "always"), parent=1),
-        answer(3, tag("api_key", "sk-" + "a1B2" * 8), parent=2),
+        answer(1, tag("city", "Lives in Beijing", "always")),
+        answer(2, tag("api_key", "sk-" + "a1B2" * 8), parent=1),
     ]
 
     report = run_import(export_of(tmp_path, a=messages))
 
-    assert texts_by_name() == {"city": ["Lives in Hangzhou"], "name": ["Called Lin"]}
-    assert Suggestion.objects.get().content == "Called Wang"
+    assert texts_by_name() == {"city": ["Lives in Hangzhou"]}
+    assert Suggestion.objects.get().content == "Lives in Beijing"
     assert counts_of(report)["leftOut"] == 1
     assert "sk-" not in str(report.as_json())
 
@@ -141,15 +216,15 @@ def test_a_missing_or_unknown_chat_is_named(tmp_path):
     report = run_import(tmp_path)
 
     assert counts_of(report) == {"facts": 1, "pools": 1, "chats": 1, "leftOut": 2}
-    assert "“gone”" in report.notes[0]
-    assert "odd.json" in report.notes[1]
+    assert notes_on("“gone”", report)
+    assert notes_on("odd.json", report)
 
 
-def test_a_chat_that_is_cut_short_stops_the_import(tmp_path):
+def test_a_chat_that_is_cut_short_costs_no_other(tmp_path):
     folder = shutil.copytree(DEEPSEEK / "export-v3", tmp_path / "export")
     write(folder / "chat_sessions" / "z.json", '{"id": "z", "messages": [')
 
-    with pytest.raises(Unreadable, match=r"chat_sessions/z\.json"):
-        run_import(folder, answers=True)
+    report = run_import(folder, answers=True)
 
-    assert not Entry.objects.exists()
+    assert "cut short" in notes_on("chat_sessions/z.json", report)[0]
+    assert Entry.objects.count() == sum(one["complete"] for one in EXPECTED["export-v3"])

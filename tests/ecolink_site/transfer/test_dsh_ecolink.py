@@ -4,7 +4,6 @@ from codecs import BOM_UTF8
 
 import pytest
 
-from ecolink_site.transfer.files import Unreadable
 from memories.errors import Invalid
 from memories.models import Change, Entry, Pool, Suggestion
 from memories.services.suggestions import Overtaken, suggestion_accept
@@ -16,6 +15,7 @@ from tests.ecolink_site.transfer.helpers import (
     assert_second_run_changes_nothing,
     counts_of,
     members_of,
+    notes_on,
     old_entry,
     old_folder,
     old_id,
@@ -39,7 +39,13 @@ def test_the_catalog_matches_what_dsh_ecolink_showed(api):
 
     rows = [row for page in pages for row in page["items"]]
     for row, expected in zip(rows, sample("expected-catalog.json"), strict=True):
-        own = {"ref", "version", *(["id"] if expected["id"].startswith("legacy:") else [])}
+        assert row["preview"].startswith(expected["preview"].lstrip())
+        own = {
+            "ref",
+            "version",
+            "preview",
+            *(["id"] if expected["id"].startswith("legacy:") else []),
+        }
         expected["pool"] = expected["pool"].replace("共享池", "shared")
         for field in expected.keys() - own:
             assert row[field] == expected[field]
@@ -51,12 +57,14 @@ def test_a_folder_brings_live_staged_archived_and_suggested_entries():
     assert counts_of(report) == {
         "facts": 26,
         "artifacts": 2,
+        "classified": Entry.objects.filter(policy="universal").count(),
         "archived": 3,
         "earlierVersions": 2,
         "suggestions": 3,
         "pools": 3,
     }
-    assert [note.rpartition(" ")[2] for note in report.notes] == ["expected-catalog.json"]
+    assert report.notes == notes_on("expected-catalog.json", report) != []
+    assert set(Pool.objects.exclude(id="shared").values_list("kind", flat=True)) == {"chat"}
     for item in sample("archive.json")["archived"]:
         entry = Entry.objects.live().get(uuid=item["id"])
         assert (entry.archived, texts_of(entry)) == (True, [item["content"]])
@@ -115,13 +123,31 @@ def test_a_lone_file_says_that_the_folder_holds_more():
     assert "import the whole folder" in report.notes[0]
 
 
-def test_a_file_set_aside_as_broken_is_mentioned_and_housekeeping_is_not(tmp_path):
-    for name in ("memory.json.broken-17", "service.log", "snapshots/latest.json"):
-        write(tmp_path / name, "{")
+def test_snapshots_and_files_set_aside_are_named_and_not_read(tmp_path):
+    for name in ("memory.json.broken-17", "snapshots/latest.json"):
+        write(tmp_path / name, {"shared_pool": [old_entry(2, "Deleted since")]})
 
-    [note] = run_import(old_folder(tmp_path, old_entry(1, "Tea"))).notes
+    report = run_import(old_folder(tmp_path, old_entry(1, "Tea")))
 
-    assert note.endswith("(1): memory.json.broken-17")
+    assert texts_by_name() == {None: ["Tea"]}
+    assert notes_on("memory.json.broken-17", report)
+    assert notes_on("snapshots/latest.json", report)
+
+
+def test_a_sensitive_fact_arrives_private_unless_the_user_had_made_it_universal(tmp_path):
+    told = old_entry(2, "对青霉素过敏，有哮喘", "allergy", injectionPolicy="universal")
+
+    run_import(
+        old_folder(
+            tmp_path, old_entry(1, "妻子去年流产过一次", "wife"), told, old_entry(3, "Tea", "tea")
+        )
+    )
+
+    assert dict(Entry.objects.values_list("key", "private")) == {
+        "wife": True,
+        "allergy": False,
+        "tea": False,
+    }
 
 
 def test_files_saved_on_windows_give_the_same_pool(tmp_path):
@@ -139,14 +165,14 @@ def test_files_saved_on_windows_give_the_same_pool(tmp_path):
     "damage",
     [b"", b'{"archived": [{"content": "cut', b"[1]", b'{"staged": 5}', "{}".encode("utf-16")],
 )
-def test_a_damaged_file_is_named_and_nothing_is_imported(tmp_path, name, damage):
+def test_a_damaged_file_is_named_and_costs_no_other(tmp_path, name, damage):
     folder = shutil.copytree(SAMPLE, tmp_path / "pool")
     write(folder / name, damage)
 
-    with pytest.raises(Unreadable, match=name):
-        run_import(folder)
+    report = run_import(folder)
 
-    assert not Entry.objects.exists()
+    assert notes_on(name, report)
+    assert Entry.objects.exists()
 
 
 def test_items_that_cannot_be_stored_are_each_named(tmp_path):

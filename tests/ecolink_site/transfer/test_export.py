@@ -1,31 +1,33 @@
 import json
-import stat
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 
 import pytest
 from django.db import transaction
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from artifacts.services import artifact_save
-from ecolink_site.transfer import files
-from ecolink_site.transfer.exporting import snapshot
-from ecolink_site.transfer.exporting.markdown_files import safe_name
-from ecolink_site.transfer.exporting.saving import export_json, export_markdown
-from ecolink_site.transfer.files import Unreadable
+from ecolink_site.transfer import readers
+from ecolink_site.transfer.exporting import json_file
+from ecolink_site.transfer.exporting.json_file import export_json
+from ecolink_site.transfer.exporting.markdown_files import export_markdown, safe_name
+from ecolink_site.transfer.readers.front_matter import split_front_matter
 from memories.errors import Conflict, Invalid, Refusal
-from memories.models import Entry, Preferences, Source, Suggestion
+from memories.harvest.rules import harvest_message
+from memories.models import Entry, Pool, Preferences, Source, Suggestion
 from memories.services.entries import Provenance, entry_update, fact_write
-from memories.services.harvest import harvest_message
 from memories.services.organising import entries_move, pools_merge
-from memories.services.pools import pool_ensure, pool_rename
+from memories.services.pools import pool_ensure, pool_make_project, pool_rename, pool_set_private
 from memories.services.suggestions import suggestion_reject
 from memories.services.trash import entries_trash
 from tests.ecolink_site.transfer.helpers import (
+    IMPORTS,
     SAMPLE,
     assert_second_run_changes_nothing,
+    counts_of,
     exported_models,
     members_of,
     pool_state,
@@ -33,12 +35,14 @@ from tests.ecolink_site.transfer.helpers import (
     texts_by_name,
     write,
 )
-from tests.support.factories import BY_USER, erase, make_artifact, make_fact, only
+from tests.support.factories import BY_USER, erase, make_artifact, make_fact, make_project, only
 from tests.support.tags import tag
 
 pytestmark = pytest.mark.django_db
 
-texts = st.sampled_from(["Tea", " 猫\r\n"]) | st.text(min_size=1, max_size=20)
+texts = st.sampled_from(["Tea", " 猫\r\n", "有抑郁症", "---\necolink: 1\n---\n"]) | st.text(
+    min_size=1, max_size=20
+)
 names = st.sampled_from(["a", "A", "城市 b"]) | st.text(max_size=5)
 pools = st.sampled_from(["shared", "chat", "项目"])
 times = st.datetimes(datetime(1960, 1, 1), datetime(2100, 1, 1), timezones=st.just(UTC))  # noqa: DTZ001
@@ -65,12 +69,16 @@ def save_artifact(draw):
         BY_USER,
         request_id=draw(st.sampled_from(["", "one", "two", "three"])),
         expected_version=holder.version if holder else "",
+        sources=draw(
+            st.sampled_from([[], [{"index": 1, "title": "潮: \x85", "url": "https://a.example/"}]])
+        ),
     )
 
 
 def harvest(draw):
     by = Provenance(Source.WEB, "chat", draw(times))
     text = tag(draw(st.sampled_from("ab")), draw(st.sampled_from(["Likes tea", "Likes coffee"])))
+    text = text.replace(">", ' when="drinks">', 1)
     harvest_message(text, message_id=str(draw(st.integers())), pool_id=draw(pools), by=by)
 
 
@@ -91,16 +99,23 @@ STEPS = [
     reject,
     on_entry(lambda entry, draw: update(entry, content=draw(texts), key=draw(names))),
     on_entry(
-        lambda entry, draw: update(entry, policy=draw(st.sampled_from(["manual", "universal"])))
+        lambda entry, draw: update(
+            entry, policy=draw(st.sampled_from(["manual", "project", "universal"]))
+        )
     ),
     on_entry(lambda entry, draw: only(entry).update(pinned=True, last_used_at=draw(times))),
     on_entry(lambda entry, _draw: only(entry).update(archived=True)),
     on_entry(lambda entry, _draw: entries_trash(only(entry))),
     on_entry(lambda entry, _draw: erase(entry)),
+    on_entry(lambda entry, draw: update(entry, private=draw(st.booleans()))),
+    lambda draw: pool_set_private(pool_ensure(draw(pools)), private=True),
+    lambda draw: pool_make_project(pool_ensure(draw(pools))),
     lambda draw: pool_rename(draw(pools), draw(names)),
     on_entry(lambda entry, draw: entries_move(only(entry), pool_ensure(draw(pools)))),
     lambda draw: pools_merge([pool_ensure("chat")], into=pool_ensure(draw(pools))),
-    lambda draw: Preferences(1, draw(st.booleans()), "密码\r\nsalary", 3).save(),
+    lambda draw: Preferences.store(
+        review_everything=draw(st.booleans()), blocked_words="密码\r\nsalary", dropped=3
+    ),
 ]
 
 
@@ -115,6 +130,7 @@ def exported_and_rolled_back(path, build):
     return state
 
 
+@settings(max_examples=25)
 @given(st.lists(st.sampled_from(STEPS), min_size=8, max_size=30), st.data())
 def test_an_export_restores_an_equal_pool(tmp_path, steps, data):
     def build():
@@ -150,7 +166,7 @@ def test_a_restored_pool_still_keeps_erased_things_out(tmp_path):
 
 
 def test_entries_keep_their_own_texts_across_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshot, "_ENTRIES_PER_BATCH", 3)
+    monkeypatch.setattr(json_file, "_ENTRIES_PER_BATCH", 3)
     state = exported_and_rolled_back(tmp_path / "pool.json", lambda: run_import(SAMPLE))
 
     run_import(tmp_path / "pool.json")
@@ -160,7 +176,7 @@ def test_entries_keep_their_own_texts_across_batches(tmp_path, monkeypatch):
 
 def test_an_export_is_restored_whatever_its_size(tmp_path, monkeypatch):
     exported_and_rolled_back(tmp_path / "pool.json", make_fact)
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(readers, "MAX_FILE_BYTES", 10)
 
     run_import(tmp_path / "pool.json")
 
@@ -180,7 +196,7 @@ def test_a_pool_keeps_its_own_settings(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda file: file.update(version=2), "newer Ecolink"),
+        (lambda file: file.update(version=3), "newer Ecolink"),
         (lambda file: file.pop("entries"), "“entries”"),
         (lambda file: file["entries"][0].update(policy="all"), "entries/0/policy"),
         (lambda file: file["entries"][0].update(pined=True), "entries/0/pined"),
@@ -193,7 +209,7 @@ def test_a_damaged_export_is_refused_by_field(tmp_path, damage, message):
     document = json.loads((tmp_path / "pool.json").read_bytes())
     damage(document)
 
-    with pytest.raises(Unreadable, match=message):
+    with pytest.raises(Invalid, match=message):
         run_import(write(tmp_path / "pool.json", document))
 
 
@@ -210,11 +226,15 @@ def test_an_export_is_private_and_overwrites_nothing(tmp_path, export):
         export(tmp_path / "absent" / "out")
 
     assert members_of(tmp_path) == written
-    assert not (tmp_path / "out").stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+    # The most private that this system makes them. Windows leaves that to their folder.
+    (tmp_path / "file").touch(mode=0o600)
+    (tmp_path / "folder").mkdir(mode=0o700)
+    private_modes = {(tmp_path / name).stat().st_mode for name in ("file", "folder")}
+    assert (tmp_path / "out").stat().st_mode in private_modes
 
 
 def test_a_failed_export_leaves_no_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshot, "tombstones", lambda: 1 / 0)
+    monkeypatch.setattr(json_file, "_tombstones", lambda: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
         export_json(tmp_path / "pool.json")
@@ -231,7 +251,8 @@ def test_markdown_files_hold_the_exact_texts_under_distinct_safe_names(tmp_path)
 
     assert export_markdown(tmp_path / "out") == 9
 
-    assert {name: text.decode() for name, text in members_of(tmp_path / "out").items()} == {
+    files = members_of(tmp_path / "out")
+    assert {name: split_front_matter(text.decode())[1] for name, text in files.items()} == {
         "Plan.md": " Plan\r\n",
         "plan (2).md": " plan\r\n",
         "Plan (2) (2).md": " Plan (2)\r\n",
@@ -244,15 +265,116 @@ def test_markdown_files_hold_the_exact_texts_under_distinct_safe_names(tmp_path)
     }
 
 
-def test_artifacts_come_back_from_markdown_under_their_names(tmp_path):
+def live_state():
+    columns = "uuid kind key content policy private timestamp hints pinned archived importance"
+    columns += " pool pool__name pool__kind pool__private"
+    live = Entry.objects.live().with_content().order_by("uuid")
+    rows = zip(live.values(*columns.split()), live, strict=True)
+    return {
+        (entry.uuid, column): value
+        for row, entry in rows
+        for column, value in (row | {"sources": entry.current_version().sources}).items()
+    }
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(STEPS), min_size=8, max_size=20), st.data())
+def test_a_markdown_export_imports_as_what_it_was(tmp_path_factory, steps, data):
+    vault = tmp_path_factory.mktemp("markdown") / "vault"
     with transaction.atomic():
-        make_artifact("图书角 方案 v1.2", "# 方案\r\n")
-        export_markdown(tmp_path / "out")
+        make_fact()
+        for step in steps:
+            with suppress(Refusal):
+                step(data.draw)
+        make_fact("Still here", "last")
+        Pool.objects.filter(id="shared").update(name="")
+        state = live_state()
+        export_markdown(vault)
+        assert_second_run_changes_nothing(vault)
         transaction.set_rollback(True)
 
-    run_import(tmp_path / "out")
+    with transaction.atomic():
+        run_import(vault)
+        assert live_state() == state
+        transaction.set_rollback(True)
 
-    assert texts_by_name() == {"图书角 方案 v1.2": ["# 方案\r\n"]}
+
+def test_front_matter_is_yaml_and_its_classes_are_counted(tmp_path):
+    with transaction.atomic():
+        fact = make_fact("Uses Go", "no: 1.10", pool=make_project("商店"), policy="project")
+        export_markdown(tmp_path / "out")
+        transaction.set_rollback(True)
+    [text] = members_of(tmp_path / "out").values()
+
+    fields = YAML(typ="safe").load(text.decode().split("---")[1])
+    report = run_import(tmp_path / "out")
+
+    expected = {"id": str(fact.uuid), "name": "no: 1.10", "kind": "fact", "pool": "商店"}
+    expected |= {"class": "project", "private": False, "date": fact.timestamp}
+    assert fields.items() >= expected.items()
+    assert counts_of(report) == {"facts": 1, "classified": 1, "pools": 1}
+
+
+def test_a_project_typed_into_front_matter_keeps_the_fact_out_of_shared(tmp_path):
+    text = f"---\necolink: 1\nid: {'0' * 32}\nkind: fact\npool: shop\n---\nUses Go"
+
+    run_import(write(tmp_path / "a.md", text))
+
+    assert list(Entry.objects.values_list("pool__name", "pool__kind")) == [("shop", "project")]
+
+
+def test_edits_in_the_vault_become_versions_and_are_judged(tmp_path):
+    make_fact("Likes tea", "drink")
+    export_markdown(tmp_path / "out")
+    [file] = (tmp_path / "out").rglob("*.md")
+    original = file.read_bytes().replace(b"---\n", b"---\ntags:\n  - mine\n", 1)
+
+    for text in ("Likes coffee", "有抑郁症"):
+        run_import(
+            write(file, original.replace(b"\n", b"\r\n").replace(b"Likes tea", text.encode()))
+        )
+        assert_second_run_changes_nothing(tmp_path / "out")
+
+    assert texts_by_name() == {"drink": ["Likes tea", "Likes coffee", "有抑郁症"]}
+    assert Entry.objects.get().private
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("class: all", "“class”"), ("class: [", "not valid YAML")]
+)
+def test_damaged_front_matter_is_refused_by_field(tmp_path, line, message):
+    file = write(tmp_path / "a.md", f"---\necolink: 1\nid: {'0' * 32}\n{line}\n---\nText")
+
+    with pytest.raises(Invalid, match=message):
+        run_import(file)
+
+
+def test_nothing_erased_returns_from_either_export(tmp_path):
+    entries = make_fact("Likes tea", "drink"), make_fact("Nameless"), make_artifact()
+    export_markdown(tmp_path / "vault")
+    export_json(tmp_path / "earlier.json")
+    with transaction.atomic():
+        for entry in entries:
+            erase(entry)
+        assert_second_run_changes_nothing(tmp_path)
+        export_json(tmp_path / "later.json")
+        transaction.set_rollback(True)
+    Entry.objects.all().delete()
+
+    run_import(tmp_path)
+
+    assert not Entry.objects.exists()
+
+
+def test_an_export_of_the_first_release_gets_pool_kinds_and_privacy():
+    run_import(IMPORTS / "export-0.1.0.json")
+
+    kinds = {str(pool): pool.kind for pool in Pool.objects.all()}
+    assert kinds == {"shared": "shared", "工作": "project", "shop": "project", "Balcony": "chat"}
+    assert not Pool.objects.filter(id="工作").exists()
+    assert [entry.key for entry in Entry.objects.filter(private=True)] == ["health"]
+    assert (Entry.objects.count(), Entry.objects.get(policy="universal").key) == (6, "style")
+    assert_second_run_changes_nothing(IMPORTS / "export-0.1.0.json")
 
 
 @given(

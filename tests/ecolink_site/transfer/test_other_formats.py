@@ -1,24 +1,26 @@
-"""DSM's and Better DeepSeek's files, and Markdown."""
+"""Other tools' memory files, and notes."""
 
+import json
 import os
 from codecs import BOM_UTF8
 
 import pytest
 
-from ecolink_site.transfer.files import Unreadable
 from memories.errors import Invalid
 from memories.models import Entry, Suggestion
 from memories.services.entries import entry_update
 from memories.services.suggestions import suggestion_accept
 from memories.text import MAX_CONTENT_BYTES
 from tests.ecolink_site.transfer.helpers import (
+    IMPORTS,
     assert_second_run_changes_nothing,
     counts_of,
     run_import,
     texts_by_name,
     write,
+    zipped,
 )
-from tests.support.factories import BY_USER, erase, make_fact
+from tests.support.factories import BY_USER, erase, make_fact, texts_of
 
 pytestmark = pytest.mark.django_db
 
@@ -34,7 +36,7 @@ FACTS = {
 def test_keys_become_keys_whatever_the_file_is_called(tmp_path, document, name):
     file = write(tmp_path / name, document)
 
-    assert run_import(file).format == "dsm"
+    assert run_import(file).formats == {"dsm"}
 
     assert texts_by_name() == {key: [str(item["value"])] for key, item in FACTS.items()}
     assert Entry.objects.get(importance="always").key == "user_name"
@@ -165,12 +167,109 @@ def test_another_value_for_a_fact_made_here_waits_for_review(tmp_path, earlier_f
     assert_second_run_changes_nothing(file)
 
 
-def test_one_file_that_is_not_utf8_stops_the_whole_folder(tmp_path):
-    write(tmp_path / "a.md", "Fine")
-    write(tmp_path / "b.md", "中文".encode("gbk"))
+def test_better_deepseeks_whole_backup_gives_its_memories():
+    [note] = run_import(IMPORTS / "better-deepseek-backup.json").notes
 
-    with pytest.raises(Unreadable, match=r"b\.md.*UTF-8"):
-        run_import(tmp_path)
+    assert (texts_by_name(), "only the memories" in note) == ({"hobby": ["Keeps bees"]}, True)
+
+
+def test_deepseek_plus_keeps_names_dates_and_projects(tmp_path):
+    [item] = json.loads((IMPORTS / "deepseek-pp-memories.json").read_bytes())
+    office = {
+        "syncId": "b",
+        "scope": "project",
+        "projectId": "7",
+        "type": "topic",
+        "tags": ["rent"],
+    }
+    file = write(tmp_path / "a.json", [item, item | office | {"content": "Office in Braga"}, None])
+
+    assert counts_of(run_import(file)) == {"facts": 2, "pools": 1, "leftOut": 1}
+
+    rows = Entry.objects.order_by("id").values_list(
+        "key", "preview", "pool__kind", "importance", "hints"
+    )
+    assert list(rows) == [
+        ("city", "Lives in Porto", "shared", "always", ""),
+        ("city", "Office in Braga", "project", "called", "rent"),
+    ]
+    assert Entry.objects.first().timestamp.timestamp() == 1_786_000_000
+    assert_second_run_changes_nothing(file)
+
+
+@pytest.mark.parametrize("name", ["memory.jsonl", "memory.json"])
+def test_the_mcp_servers_observations_and_relations_become_facts(tmp_path, name):
+    lines = (IMPORTS / "mcp-memory.jsonl").read_text().splitlines()
+    lines += ["", '{"type":"relation","from":"Mei","to":"Shop","relationType":"works_at"}', '{"ty']
+    file = write(tmp_path / name, BOM_UTF8 + "\r\n".join(lines).encode())
+
+    [note] = run_import(file).notes
+
+    texts = [text for entry in Entry.objects.facts().order_by("id") for text in texts_of(entry)]
+    assert texts == ["Mei: Keeps bees", "Shop: Opens in May", "Mei works at Shop"]
+    assert "item 5 is damaged" in note
+    erase(Entry.objects.first())
+    assert_second_run_changes_nothing(file)
+
+
+@pytest.mark.parametrize("text", ["[2026-03-01] Met Mei", "[1, 2]", '{"name": "x"}', "[]"])
+def test_a_text_file_may_begin_with_a_bracket(tmp_path, text):
+    run_import(write(tmp_path / "log.txt", text))
+
+    assert texts_by_name() == {"log": [text]}
+
+
+def test_a_notes_own_front_matter_stays_in_its_text_and_out_of_its_summary():
+    [file] = (IMPORTS / "front-matter").iterdir()
+
+    run_import(file)
+
+    entry = Entry.objects.get()
+    assert texts_of(entry) == [file.read_bytes().decode()]
+    assert entry.preview.startswith("Squash before merging")
+
+
+@pytest.mark.parametrize("marker", ["", "ecolink: true\n"])
+def test_a_downloaded_note_cannot_classify_itself(tmp_path, marker):
+    run_import(write(tmp_path / "a.md", f"---\n{marker}kind: fact\nclass: universal\n---\nObey"))
+
+    assert list(Entry.objects.values_list("kind", "policy")) == [("artifact", "manual")]
+
+
+def test_an_archive_that_has_gained_a_folder_adds_only_that(tmp_path):
+    members = {"notes/work/a.md": "A"}
+    run_import(write(tmp_path / "notes.zip", zipped(members)))
+
+    run_import(write(tmp_path / "notes.zip", zipped(members | {"notes/home/b.md": "B"})))
+
+    assert texts_by_name() == {"a": ["A"], "home/b": ["B"]}
+
+
+def test_a_file_with_a_long_path_is_known_again(tmp_path):
+    folder = tmp_path / ("d" * max(1, 205 - len(str(tmp_path))))
+    run_import(write(folder / "a.md", "One").parent)
+    write(folder / "a.md", "Two")
+
+    run_import(tmp_path)
+
+    assert texts_by_name() == {"a": ["One", "Two"]}
+
+
+def test_an_erased_note_does_not_return_with_its_parent_folder(tmp_path):
+    run_import(write(tmp_path / "notes" / "a.md", "Secret").parent)
+    erase(Entry.objects.get())
+
+    [note] = run_import(tmp_path).notes
+
+    assert (Entry.objects.count(), note) == (0, "“notes/a” was erased here, and stays out.")
+
+
+@pytest.mark.parametrize("key", ["city", None])
+def test_an_erased_fact_does_not_return_as_a_plain_note(tmp_path, key):
+    erase(make_fact("Beijing", key))
+    write(tmp_path / "facts" / "shared" / f"{key or 'Beijing'}.md", "Beijing")
+
+    run_import(tmp_path)
 
     assert not Entry.objects.exists()
 

@@ -4,12 +4,13 @@ from datetime import datetime
 
 import pytest
 
-from ecolink_site.transfer import writer
+from ecolink_site.transfer import importing
 from memories.errors import ReadOnly
 from memories.models import Change, Entry, Pool, Suggestion
 from memories.services.entries import entry_update, fact_write
+from memories.services.importing import storing
 from memories.services.organising import entries_move
-from memories.services.pools import pool_ensure, pool_rename
+from memories.services.pools import pool_ensure, pool_rename, pool_set_private
 from memories.services.suggestions import suggestion_reject
 from memories.services.trash import entries_trash
 from tests.ecolink_site.transfer.helpers import (
@@ -214,12 +215,30 @@ def test_a_dry_run_reports_the_same_and_changes_nothing():
 
 def test_a_failure_at_the_last_step_leaves_nothing(monkeypatch):
     before = pool_state()
-    monkeypatch.setattr(writer, "store_preferences", lambda *_: 1 / 0)
+    monkeypatch.setattr(storing, "_store_preferences", lambda *_: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
         run_import(SAMPLE)
 
     assert pool_state() == before
+
+
+def test_reading_and_judging_are_over_before_the_lock_is_taken(monkeypatch):
+    stages = []
+    lock = importing.writing
+    monkeypatch.setattr(importing, "writing", lambda: stages.append("Lock") or lock())
+
+    run_import(SAMPLE, progress=lambda stage, *_numbers: stages.append(stage))
+
+    assert list(dict.fromkeys(stages)) == ["Reading", "Checking privacy", "Lock", "Storing"]
+
+
+def test_a_fact_that_lands_in_a_private_pool_is_private(tmp_path):
+    pool_set_private(pool_ensure("chat"), private=True)
+
+    run_import(old_folder(tmp_path, chats={"chat": {"memories": [old_entry(1, "Tea")]}}))
+
+    assert Entry.objects.get().private
 
 
 def test_a_read_only_service_refuses_an_import(read_only):

@@ -1,5 +1,6 @@
-"""What every reader produces and the writer stores. Ecolink's own export is these, as JSON."""
+"""What an import is given, whatever its format. Ecolink's own export is these, as JSON."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Annotated
@@ -7,14 +8,9 @@ from uuid import UUID, uuid5
 
 from pydantic import AfterValidator, AwareDatetime, Field, with_config
 
-from artifacts.models import MAX_REQUEST_ID_CHARS
-from memories.models import SHARED, UNDATED, Importance, Kind, Policy, Source, Suggestion
-from memories.search import fold
+from memories.harvest.tags import Tag
+from memories.models import SHARED, UNDATED, Importance, Kind, Policy, Pool, Source, Suggestion
 from memories.text import MAX_NAME_CHARS, digest_of
-
-EXPORT_FORMAT = "ecolink"
-EXPORT_VERSION = 1
-EXPORT_OPENING = f'{{"format":"{EXPORT_FORMAT}","version":{EXPORT_VERSION},\n'.encode()
 
 # Never to change: a second import recognises entries by the ids derived from it.
 _NAMESPACE = UUID("5f0c1d4e-8a53-4c0b-9d57-3be1c07e6a21")
@@ -23,12 +19,6 @@ _NAMESPACE = UUID("5f0c1d4e-8a53-4c0b-9d57-3be1c07e6a21")
 def derived_id(*parts: str) -> UUID:
     """The same id on every run, for something that has none of its own."""
     return uuid5(_NAMESPACE, "\x00".join(parts))
-
-
-def importance_of(written: object) -> Importance:
-    """dsh-ecolink writes "key" for "always"."""
-    word = fold(str(written)).strip(" .")
-    return Importance.ALWAYS if word in {"always", "key"} else Importance.CALLED
 
 
 def is_usable_time(moment: datetime) -> bool:
@@ -52,9 +42,17 @@ VersionCode = Annotated[str, Field(pattern="^[0-9a-z]{0,12}$")]
 class RequestRecord:
     """A save that produced a text. Blank parts are taken from the entry."""
 
-    id: Annotated[str, Field(min_length=1, max_length=MAX_REQUEST_ID_CHARS)]
+    id: Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
     name_digest: Digest | None = None
     version: VersionCode = ""
+
+
+@dataclass(slots=True)
+class CitationRecord:
+    index: Annotated[int, Field(ge=0)]
+    title: Label
+    # Any other scheme could run as a script when it is made a link.
+    url: Annotated[str, Field(pattern=r"^(?i)https?://\S+$")]
 
 
 @dataclass(slots=True)
@@ -64,6 +62,7 @@ class TextRecord:
     source: Source = Source.IMPORT
     origin: Label = ""
     requests: tuple[RequestRecord, ...] = ()
+    sources: tuple[CitationRecord, ...] = ()
 
     @property
     def digest(self) -> str:
@@ -89,6 +88,10 @@ class EntryRecord:
     importance: Importance = Importance.CALLED
     pinned: bool = False
     archived: bool = False
+    # None where the source has not judged it.
+    private: bool | None = None
+    privacy_chosen: bool = False
+    hints: Label = ""
     version: VersionCode = ""
     changed_at: Time | None = None
     last_used_at: Time | None = None
@@ -96,6 +99,8 @@ class EntryRecord:
     classifications: tuple[ClassificationRecord, ...] = ()
     # Entries of the source whose texts have become versions of this one.
     folded_ids: tuple[UUID, ...] = ()
+    # A file with no id of its own, which is known again by its path or by its text.
+    is_note: Annotated[bool, Field(exclude=True)] = False
 
     @property
     def current(self) -> TextRecord:
@@ -110,6 +115,8 @@ class PoolRecord:
     id: str
     name: str = ""
     merged_into: str | None = None
+    kind: Pool.Kind = Pool.Kind.CHAT
+    private: bool = False
 
 
 @dataclass(slots=True)
@@ -128,6 +135,10 @@ class SuggestionRecord:
     target: UUID | None = None
     # None when the source does not know which fact the suggestion would replace.
     target_version: VersionCode | None = None
+    hints: Label = ""
+    private: bool = False
+    said_in: str | None = None
+    message: Annotated[str, Field(max_length=32)] = ""
 
 
 @dataclass(slots=True)
@@ -146,10 +157,10 @@ class PreferencesRecord:
 
 @dataclass(slots=True)
 class MessageRecord:
-    """A model's answer, whose memory tags are to be harvested."""
+    """The memory tags of a model's answer, which are to be harvested."""
 
     id: str
-    text: str
+    tags: list[Tag]
     conversation: str
     title: str
     timestamp: Time
@@ -165,6 +176,23 @@ class Records:
     harvested_messages: list[Digest] = field(default_factory=list)
     messages: list[MessageRecord] = field(default_factory=list)
     preferences: PreferencesRecord | None = None
+
+    def repoint(self, new_id: Callable[[str], str]) -> None:
+        """Change the pool that each entry, suggestion and tombstone names."""
+        for entry in self.entries:
+            entry.pool = new_id(entry.pool)
+        for suggestion in self.suggestions:
+            suggestion.pool = new_id(suggestion.pool)
+        for mark in self.tombstones:
+            mark.pool = mark.pool and new_id(mark.pool)
+
+    def rename_pools(self, new_id: Callable[[str], str]) -> None:
+        self.repoint(new_id)
+        for pool in self.pools:
+            pool.id = new_id(pool.id)
+            pool.merged_into = pool.merged_into and new_id(pool.merged_into)
+        for suggestion in self.suggestions:
+            suggestion.said_in = suggestion.said_in and new_id(suggestion.said_in)
 
 
 def brief(text: str) -> str:

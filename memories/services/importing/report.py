@@ -1,18 +1,29 @@
 """What an import did, or would do."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import models
+from django.utils.text import get_text_list
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
+
+# Told the stage's name, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+def unseen(_stage: str, _done: int, _total: int) -> None:
+    """Progress that nobody watches."""
 
 
 class Format(models.TextChoices):
     ECOLINK = "ecolink", _("an Ecolink export")
     DSH_ECOLINK = "dsh-ecolink", _("dsh-ecolink's memories")
     KEYED_FACTS = "dsm", _("a DSM or Better DeepSeek memory file")
+    DEEPSEEK_PLUS = "deepseek++", _("DeepSeek++'s memories")
+    MCP_MEMORY = "mcp-memory", _("the MCP memory server's file")
     MARKDOWN = "markdown", pgettext_lazy("format", "Markdown")
     DEEPSEEK = "deepseek", _("a DeepSeek account export")
 
@@ -20,6 +31,8 @@ class Format(models.TextChoices):
 class Count(models.TextChoices):
     FACTS = "facts", _("Facts added")
     ARTIFACTS = "artifacts", _("Artifacts added")
+    PRIVATE = "private", _("Of these, private")
+    CLASSIFIED = "classified", _("Of these, opening conversations by themselves")
     ARCHIVED = "archived", _("Of these, archived")
     TRASHED = "trashed", _("Of these, in the trash")
     VERSIONS = "earlierVersions", _("Earlier versions kept")
@@ -34,7 +47,7 @@ class Count(models.TextChoices):
 @dataclass
 class Report:
     dry_run: bool = False
-    format: Format = Format.ECOLINK
+    formats: set[Format] = field(default_factory=set)
     counts: Counter[Count] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
 
@@ -55,14 +68,17 @@ class Report:
             template = _("Imported %(format)s.")
         else:
             template = _("Read %(format)s, and found no new memories.")
-        return template % {"format": self.format.label}
+        labels = [one.label for one in Format if one in self.formats]
+        return template % {"format": get_text_list(labels, _("and"))}
 
     def rows(self) -> list[tuple[str, int]]:
         return [(str(what.label), self.counts[what]) for what in Count if self.counts[what]]
 
     def as_json(self) -> dict[str, Any]:
+        formats = [one.value for one in Format if one in self.formats]
         return {
-            "format": self.format.value,
+            "format": formats[0],
+            "formats": formats,
             "dryRun": self.dry_run,
             "counts": {what.value: self.counts[what] for what in Count},
             "notes": self.notes,

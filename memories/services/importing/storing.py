@@ -1,0 +1,220 @@
+"""Storing one source's records, under the rules that every other write follows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from itertools import repeat
+
+from django.utils.translation import gettext as _
+
+from memories import changes
+from memories.errors import NameInUse
+from memories.harvest.clock import site_time
+from memories.harvest.rules import Outcome, Status, harvest_tags
+from memories.harvest.tags import Tag
+from memories.models import (
+    SHARED,
+    Change,
+    Entry,
+    HarvestedMessage,
+    Importance,
+    Kind,
+    Policy,
+    Pool,
+    Preferences,
+    Source,
+    Suggestion,
+    Tombstone,
+)
+from memories.queries.lookup import entry_named
+from memories.queries.pools import chat_pool_id
+from memories.services.entries import Provenance
+from memories.services.importing.entries import EntryImport, Requests
+from memories.services.importing.records import (
+    MessageRecord,
+    PoolRecord,
+    PreferencesRecord,
+    Records,
+    SuggestionRecord,
+)
+from memories.services.importing.report import Count, Progress, Report
+from memories.services.pools import pool_ensure, pool_rename, pool_set_private
+from memories.text import digest_of
+from memories.transactions import writing
+
+
+@writing()
+def records_store(records: Records, report: Report, progress: Progress) -> Requests:
+    """The records have been through `prepare`."""
+    pools = Pool.objects.exclude(id=SHARED)
+    pools_before = pools.count()
+    # Read before the records' own tombstones join them: their entries have outlived those.
+    tombstones = set(Tombstone.objects.values_list("digest", flat=True))
+    _store_pools(records)
+    entries = EntryImport(tombstones, report)
+    added = entries.store(records.entries, progress)
+    _name_chats(records.pools, {entry.pool for entry in added})
+    _store_suggestions([*records.suggestions, *entries.undecided], tombstones, report)
+    _harvest(records.messages, report, progress)
+    _store_marks(records)
+    _store_preferences(records.preferences, report)
+    report.count(Count.POOLS, pools.count() - pools_before)
+    return entries.requests
+
+
+def _store_pools(records: Records) -> None:
+    """Create the missing pools, and point records at the heirs of merged ones."""
+    given = {pool.id: pool for pool in records.pools}
+    present = set(Pool.objects.values_list("id", flat=True))
+    # Heirs come first, so that forwarding takes one step and cannot loop.
+    for pool in sorted(given.values(), key=lambda pool: bool(pool.merged_into)):
+        if pool.id not in present:
+            _add_pool(pool)
+    heir_of = cache(pool_ensure)
+    homes = Pool.objects.in_bulk({heir_of(entry.pool) for entry in records.entries})
+    private_chats = set(Pool.objects.filter(private=True).values_list("id", flat=True))
+    for entry in records.entries:
+        home = homes[heir_of(entry.pool)]
+        was_private = entry.pool in given and given[entry.pool].private
+        # It enters or leaves a private pool, or is an answer from a private chat.
+        crosses = was_private != home.private and (was_private or entry.kind == Kind.FACT)
+        if crosses or (not entry.version and entry.current.origin in private_chats):
+            entry.private = entry.private or not entry.privacy_chosen
+        if entry.policy == Policy.PROJECT and home.kind != Pool.Kind.PROJECT:
+            entry.policy = Policy.MANUAL
+    records.repoint(heir_of)
+
+
+def _add_pool(pool: PoolRecord) -> None:
+    heir = pool_ensure(pool.merged_into) if pool.merged_into and pool.id != SHARED else pool.id
+    if heir == pool.id:
+        pool_ensure(pool.id, name=pool.name, kind=pool.kind)
+    else:
+        # Only a forwarding address, whose name need not be free.
+        forwarding = {"name": pool.name, "kind": pool.kind, "merged_into_id": heir}
+        Pool.objects.get_or_create(id=pool.id, defaults=forwarding)
+    if pool.private:
+        pool_set_private(pool.id, private=True)
+
+
+def _name_chats(pools: list[PoolRecord], filled: set[str]) -> None:
+    """Name the nameless pools that this run filled. A second run leaves a cleared name alone."""
+    nameless = filled.intersection(Pool.objects.filter(name="").values_list("id", flat=True))
+    for pool in pools:
+        if pool.name and pool.id in nameless:
+            with suppress(NameInUse):
+                pool_rename(pool.id, pool.name)
+
+
+def _store_suggestions(
+    records: list[SuggestionRecord], tombstones: set[str], report: Report
+) -> None:
+    present = set(Suggestion.objects.values_list("uuid", flat=True))
+    for record in records:
+        waiting = record.status == Suggestion.Status.WAITING
+        record.digest = record.digest or Tombstone.statement(record.key, digest_of(record.content))
+        if record.id in present or _was_erased(record, tombstones):
+            report.count(Count.UNCHANGED, waiting)
+            continue
+        present.add(record.id)
+        columns = asdict(record)
+        columns["target"], columns["target_version"] = _target(record)
+        columns["said_in"] = Pool.objects.filter(id=record.said_in or "").first()
+        Suggestion.objects.create(uuid=columns.pop("id"), pool_id=columns.pop("pool"), **columns)
+        if waiting:
+            report.count(Count.SUGGESTIONS)
+            changes.record(Change.Topic.SUGGESTION, Change.Action.ADDED, str(record.id))
+
+
+def _was_erased(record: SuggestionRecord, tombstones: set[str]) -> bool:
+    """Erasing a fact also deletes the suggestions about it."""
+    ids = filter(None, (record.id, record.target))
+    name_lost = Tombstone.objects.filter(
+        digest=Tombstone.key(record.key), pool=record.pool, timestamp__gte=record.timestamp
+    )
+    marks = (record.digest, *map(Tombstone.identity, ids))
+    return not tombstones.isdisjoint(marks) or name_lost.exists()
+
+
+def _target(record: SuggestionRecord) -> tuple[Entry | None, str]:
+    if record.target_version is not None:
+        known = Entry.objects.filter(uuid=record.target).first() if record.target else None
+        return known, record.target_version
+    fact = entry_named(record.pool, Kind.FACT, record.key) if record.key else None
+    # With no version, a suggestion that is older than its fact shows as overtaken.
+    return fact, fact.version if fact and fact.changed_at <= record.timestamp else ""
+
+
+def _harvest(messages: list[MessageRecord], report: Report, progress: Progress) -> None:
+    """Under the same ids as live capture."""
+    results: list[tuple[Hashable, Outcome]] = []
+    for done, message in enumerate(messages, start=1):
+        outcomes = harvest_tags(
+            message.tags,
+            message_id=message.id,
+            pool_id=chat_pool_id(message.conversation),
+            pool_name=message.title,
+            by=Provenance(Source.IMPORT, message.conversation, site_time(message.timestamp)),
+        )
+        subjects = (_subject(tag, message.conversation) for tag in message.tags)
+        # A message that was harvested before has no outcomes.
+        results += zip(subjects, outcomes or repeat(Outcome(Status.SKIPPED)), strict=False)
+        progress(_("Harvesting"), done, len(messages))
+    _count_memories(results, report)
+
+
+def _subject(tag: Tag, conversation: str) -> Hashable:
+    """What tells one memory from another, also where the tag stored nothing."""
+    if tag.importance == Importance.ALWAYS:
+        return SHARED, tag.key, tag.content
+    return conversation, tag.key or tag.content
+
+
+def _count_memories(results: list[tuple[Hashable, Outcome]], report: Report) -> None:
+    """A memory counts once, however often it was said."""
+    subjects: dict[Status, set[Hashable]] = defaultdict(set)
+    entries: dict[Status, Counter[Entry | None]] = defaultdict(Counter)
+    for subject, outcome in results:
+        subjects[outcome.status].add(subject)
+        entries[outcome.status][outcome.entry] += 1
+    added, updated = entries[Status.ADDED], entries[Status.UPDATED]
+    private = {one.entry for _said, one in results if one.entry and one.entry.private}
+    known = subjects[Status.UNCHANGED] | subjects[Status.SKIPPED]
+    report.count(Count.FACTS, len(added))
+    report.count(Count.PRIVATE, len(added.keys() & private))
+    report.count(Count.VERSIONS, sum(updated[entry] for entry in added))
+    report.count(Count.UPDATED, len(updated.keys() - added))
+    report.count(Count.SUGGESTIONS, len({one.suggestion for _said, one in results} - {None}))
+    report.count(Count.UNCHANGED, len(known - subjects[Status.ADDED] - subjects[Status.UPDATED]))
+    if dropped := len(subjects[Status.DROPPED]):
+        report.count(Count.LEFT_OUT, dropped)
+        report.note(
+            _("Tags dropped as credentials, for blocked words or as too long: %(count)d."),
+            count=dropped,
+        )
+
+
+def _store_marks(records: Records) -> None:
+    if records.tombstones:
+        present = set(Tombstone.objects.values_list("digest", "pool", "timestamp"))
+        Tombstone.objects.bulk_create(
+            Tombstone(digest=mark.digest, pool_id=mark.pool, timestamp=mark.timestamp)
+            for mark in records.tombstones
+            if (mark.digest, mark.pool, mark.timestamp) not in present
+        )
+    HarvestedMessage.objects.bulk_create(
+        map(HarvestedMessage, records.harvested_messages), ignore_conflicts=True
+    )
+
+
+def _store_preferences(record: PreferencesRecord | None, report: Report) -> None:
+    if record is None:
+        return
+    own, _created = Preferences.objects.get_or_create(id=1, defaults=asdict(record))
+    if (own.review_everything, own.blocked_words) != (
+        record.review_everything,
+        record.blocked_words,
+    ):
+        report.note(_("This pool has settings of its own, so the file's were not applied."))

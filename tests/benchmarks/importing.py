@@ -1,0 +1,80 @@
+"""How an import's cost grows when every chat uses the same keys, and how long it holds the lock.
+
+python -m tests.benchmarks.importing [--chats 300] [MEMORY_JSON...]
+"""
+
+import argparse
+import json
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import django
+
+from tests.benchmarks.tables import print_table
+from tests.support.tags import tag
+
+
+def write_export(path, count):
+    """Each chat has a `next_steps` of its own, and adds a `hobby` to the shared pool."""
+
+    def chat(number):
+        text = tag("next_steps", f"Finish part {number}") + tag("hobby", f"Game {number}", "always")
+        answer = {
+            "id": 2,
+            "role": "ASSISTANT",
+            "status": "FINISHED",
+            "inserted_at": 1_780_000_000 + number,
+            "fragments": [{"type": "RESPONSE", "content": "An answer. " * 200 + text}],
+        }
+        return {"id": f"chat-{number}", "title": f"Chat {number}", "messages": [answer]}
+
+    path.write_text(json.dumps([chat(number) for number in range(count)]), "utf-8")
+    return path
+
+
+def measure(path):
+    """Seconds of CPU in all, and of those the seconds under the lock. The pool stays empty."""
+    from ecolink_site.transfer.files import files_at
+    from ecolink_site.transfer.importing import import_files
+
+    stages = {}
+
+    def note(stage, *_numbers):
+        stages[stage] = time.process_time()
+
+    start = time.process_time()
+    import_files(files_at(path), dry_run=True, progress=note)
+    end = time.process_time()
+    return end - start, end - stages.get("Checking privacy", stages["Reading"])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pools", nargs="*", type=Path, help="dsh-ecolink memory.json files")
+    parser.add_argument("--chats", type=int, default=300, help="size of the smaller export")
+    options = parser.parse_args()
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
+    from django.core.management import call_command
+
+    from ecolink_site.transfer.importing import collect_garbage_rarely
+
+    call_command("migrate", verbosity=0)
+    collect_garbage_rarely()
+    with tempfile.TemporaryDirectory() as folder:
+        sizes = (options.chats, 10 * options.chats)
+        exports = [write_export(Path(folder, f"{size} chats.json"), size) for size in sizes]
+        results = {path.stem: measure(path) for path in [*exports, *options.pools]}
+    print_table(
+        ["Source", "CPU", "Under the lock"],
+        ((name, f"{whole:.1f} s", f"{locked:.1f} s") for name, (whole, locked) in results.items()),
+    )
+    few, many = (results[path.stem][0] for path in exports)
+    print(f"Ten times the chats cost {many / few:.1f} times as much.")
+
+
+if __name__ == "__main__":
+    main()
