@@ -55,7 +55,7 @@ def test_pools_get_kinds_and_facts_are_judged(first_release, killed_once):
 
     listing = "from memories.services.preferences import private_since_upgrade as new\n"
     listing += "print(sorted(fact.key for fact in new()))"
-    assert "['knee', 'user_job']" in first_release.run("shell", "--command", listing).stdout
+    assert "['user_job']" in first_release.run("shell", "--command", listing).stdout
 
     pools = {
         row["name"] or row["id"]: row

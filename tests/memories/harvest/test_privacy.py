@@ -79,6 +79,7 @@ def test_a_sensitive_text_is_private(text):
         "Wants to pay off technical debt in April",
         "先还技术债，再改这个毛病",
         "缓存了最近的订单",
+        "当前任务是确保单元测试通过，再具体检查主流产品的员工资料",
         "Prefers composition to inheritance",
         "Downloads must resume after a failure",
         "Order 1790000004251 shipped on 2026-03-14",
