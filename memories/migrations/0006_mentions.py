@@ -13,6 +13,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(
+            model_name="version",
+            name="origin",
+            field=models.CharField(
+                blank=True, db_index=True, max_length=200, verbose_name="origin"
+            ),
+        ),
         migrations.CreateModel(
             name="Mention",
             fields=[

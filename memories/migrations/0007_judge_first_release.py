@@ -21,10 +21,6 @@ def sort_pools(apps: Any, _schema_editor: Any) -> None:
         .values_list("origin", flat=True)
         .distinct()
     }
-    # A chat that was filed before it had written anything is known only as a conversation.
-    chats.update(
-        apps.get_model("injections", "Conversation").objects.values_list("handle", flat=True)
-    )
     for old in list(pools.order_by("id")):
         new = pool_from_first_release(old.id, old.name, old.id in chats)
         if new.id == old.id:
@@ -95,7 +91,7 @@ def mark_moved_artifacts(apps: Any, _schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memories", "0006_mentions"), ("injections", "0001_initial")]
+    dependencies = [("memories", "0006_mentions")]
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)

@@ -166,7 +166,7 @@ class Version(models.Model):
     timestamp = models.DateTimeField(_("written"))
     source = models.CharField(_("source"), max_length=8, choices=Source)
     # The conversation or file that the text came from.
-    origin = models.CharField(_("origin"), max_length=MAX_NAME_CHARS, blank=True)
+    origin = models.CharField(_("origin"), max_length=MAX_NAME_CHARS, blank=True, db_index=True)
     digest = models.CharField(max_length=32, db_index=True)
     chars = models.PositiveIntegerField(_("length"))
     content = models.TextField(_("text"))

@@ -5,13 +5,13 @@ import secrets
 from collections.abc import Callable
 from itertools import chain, count
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes
 from memories.errors import Conflict, Invalid, Missing, NameInUse
 from memories.models import SHARED, Change, Entry, Pool, Suggestion, Tombstone
-from memories.queries.pools import pool_ids_named
+from memories.queries.pools import pool_ids_named, projects
 from memories.text import clean_name, digest_of, numbered_name, required_name
 from memories.transactions import writing
 
@@ -59,8 +59,8 @@ def pool_choose(id_or_name: str) -> str:
     """Return the id of the one pool that a user means. An unknown name makes a new project."""
     found = pool_ids_named(required_name(id_or_name))
     if len(found) > 1:
-        projects = Pool.objects.filter(id__in=found, kind=Pool.Kind.PROJECT)
-        found = [project.id for project in projects] or found
+        # A project comes before a chat of that title, and before a merged pool of that name.
+        found = [one.id for one in projects().filter(name__iexact=id_or_name.strip())] or found
     if len(found) > 1:
         raise Invalid(_("Several pools have that name. Give the id of one."), pools=found)
     return pool_ensure(found[0]) if found else project_create(id_or_name)
@@ -93,6 +93,17 @@ def pool_set_private(pool_id: str, *, private: bool) -> None:
     if private:
         # This overrules earlier choices, so that what leaves the pool stays private.
         Entry.objects.filter(pool=pool_id, private=False).update(privacy_chosen=False)
+        _hide_what_it_said(pool_id)
+
+
+def _hide_what_it_said(pool_id: str) -> None:
+    """What its chats have said about the user is in `shared`."""
+    speakers = Pool.objects.filter(Q(id=pool_id) | Q(merged_into=pool_id)).values("id")
+    said = Entry.objects.filter(versions__origin__in=speakers, versions__number=F("number"))
+    facts = said.facts().filter(private=False, privacy_chosen=False).exclude(pool=pool_id)
+    changes.record_entries(Change.Action.CHANGED, facts.live().only("ref"))
+    facts.update(private=True)
+    Suggestion.objects.filter(said_in__in=speakers).update(private=True)
 
 
 @writing()
@@ -123,9 +134,8 @@ def _change(pool_id: str, **columns: object) -> None:
 
 def _is_taken(name: str, pool_id: str = "") -> bool:
     """Projects are known to models by name alone, so no two share one."""
-    projects = Pool.objects.filter(kind=Pool.Kind.PROJECT, merged_into=None, name__iexact=name)
     names_shared = pool_id != SHARED and pool_ids_named(name.lower()) == [SHARED]
-    return names_shared or projects.exclude(id=pool_id).exists()
+    return names_shared or projects().filter(name__iexact=name).exclude(id=pool_id).exists()
 
 
 def free_project_name(name: str, pool_id: str) -> str:

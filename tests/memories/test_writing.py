@@ -2,12 +2,13 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
+from django.apps import apps
 from django.db import IntegrityError, connection, transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memories.errors import Invalid, NameInUse, ReadOnly, StaleVersion, TooLarge
-from memories.models import Entry, Kind, Policy, Source, Tombstone
+from memories.models import Entry, Kind, Mention, Policy, Source, Tombstone
 from memories.services.entries import (
     Provenance,
     entry_restore_version,
@@ -18,6 +19,7 @@ from memories.services.entries import (
 from memories.services.pools import pool_choose, pool_rename
 from memories.services.trash import entry_trash
 from memories.text import MAX_CONTENT_BYTES, digest_of, unified_line_ends, with_line_ends_of
+from tests.memories.harvest.speaking import Speaker
 from tests.support.factories import (
     BY_USER,
     days_ago,
@@ -28,6 +30,7 @@ from tests.support.factories import (
     text_of,
     texts_of,
 )
+from tests.support.tags import tag
 
 pytestmark = pytest.mark.django_db
 
@@ -208,6 +211,19 @@ def test_erasing_an_artifact_marks_each_of_its_texts_under_any_name():
     erase(artifact)
     marks = {Tombstone.of_text(Kind.ARTIFACT, "Other", digest_of(text)) for text in ("One", "Two")}
     assert marks <= set(Tombstone.objects.values_list("digest", flat=True))
+
+
+def test_erasing_leaves_no_hint_source_or_mention():
+    chat = Speaker()
+    fact = chat.writes(tag("city", "Oslo", when="hint-kept"))
+    entry_revise(fact, BY_USER, content="Bergen", sources=[{"url": "source-kept"}])
+    only(fact).update(pinned=True)
+    assert chat.says(tag("city", "Bodø", when="hint-suggested"))[0].suggestion
+    erase(fact)
+    rows = str(
+        [list(model.objects.values()) for model in apps.get_app_config("memories").get_models()]
+    )
+    assert ("hint-" in rows, "source-" in rows, Mention.objects.count()) == (False, False, 0)
 
 
 def test_a_read_only_service_refuses_to_write(read_only):

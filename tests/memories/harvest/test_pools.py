@@ -47,6 +47,13 @@ def test_a_renamed_project_keeps_nothing_of_its_first_name():
     assert pool_choose("工作") != first
 
 
+def test_a_name_means_the_project_that_has_it_now(shop, blog):
+    pools_merge([shop], blog)
+    make_chat("chat", "shop")
+    new = project_create("shop")
+    assert pool_choose("shop") == new
+
+
 @pytest.mark.parametrize("name", ["Shop", "shared", "共享池"])
 def test_no_two_projects_are_given_one_name(shop, blog, name):
     with pytest.raises(NameInUse):

@@ -177,8 +177,10 @@ def test_what_leaves_a_private_pool_stays_private(db, leave):
 
 
 def test_what_a_private_chat_says_about_the_user_is_private(chat):
+    earlier, unrelated = chat.writes(tag("city", "Oslo", "always")), make_fact()
     make_chat("chat", private=True)
     assert chat.writes(tag("job", "Nurse", "always")).private
+    assert (fresh(earlier).private, fresh(unrelated).private) == (True, False)
 
 
 @pytest.mark.parametrize("reach", Reach)
