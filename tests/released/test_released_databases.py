@@ -14,6 +14,8 @@ OUR_TABLES = ("memories_", "artifacts_", "injections_", "ecolink_site_")
 # Derived from the rest, so a release may rebuild them.
 SEARCH_TABLES = ("memories_search", "memories_index")
 RENAMED = {"memories_classification": "memories_classificationchange", "text_id": "version_id"}
+# It only named a recall between its request and its confirmation.
+DROPPED = {("injections_recall", "uuid")}
 
 
 def read(file, sql):
@@ -48,7 +50,11 @@ def test_migrating_keeps_every_value_of_every_row(ecolink, released):
     for table in (table for table in tables if not table.startswith(SEARCH_TABLES)):
         now = read(ecolink.database, f"SELECT * FROM {RENAMED.get(table, table)}")
         for old in read(released, f"SELECT * FROM {table}"):
-            row = {RENAMED.get(column, column): value for column, value in old.items()}
+            row = {
+                RENAMED.get(column, column): value
+                for column, value in old.items()
+                if (table, column) not in DROPPED
+            }
             assert any(row.items() <= kept.items() for kept in now), (table, row)
 
 
