@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
+from injections.conversations import conversation_stored
 from injections.models import Conversation
 from memories.models import Change, Entry
+from memories.queries.audience import ANY_MODEL
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, row_of
 from memories.text import PREVIEW_CHARS
@@ -40,11 +42,13 @@ class _Run:
 def diff_take(conversation: Conversation) -> Diff:
     """The oldest changes that are new to the conversation, one row for each entry.
 
-    Its progress moves past these rows and no others.
+    Its progress moves past these rows and no others. Private entries are passed over.
     """
-    conversation.refresh_from_db(fields=["diff_position", "diff_ahead"])
+    conversation = conversation_stored(conversation)
     runs, position = _unseen(conversation)
-    refs = list(runs)
+    private = Entry.objects.exclude(id__in=Entry.objects.public().values("id"))
+    hidden = set(private.values_list("ref", flat=True))
+    refs = [ref for ref in runs if ref not in hidden]
     shown, waiting = refs[:MAX_ROWS], refs[MAX_ROWS:]
     if waiting:
         position = runs[waiting[0]].first - 1
@@ -70,11 +74,13 @@ def _unseen(conversation: Conversation) -> tuple[dict[str, _Run], int]:
 
 
 def _row(ref: str, run: _Run, entry: Entry | None) -> DiffRow:
-    if entry is None or entry.trashed_at:
-        return {"change": "deleted", "ref": ref, "entry": row_of(entry) if entry else None}
+    if entry is None:
+        return {"change": "deleted", "ref": ref, "entry": None}
+    row = row_of(entry, ANY_MODEL)
+    if entry.trashed_at:
+        return {"change": "deleted", "ref": ref, "entry": row}
     if run.first_action == Change.Action.ADDED:
-        return {"change": "added", "ref": ref, "entry": row_of(entry)}
-    row = row_of(entry)
+        return {"change": "added", "ref": ref, "entry": row}
     if entry.number > 1 and row["partial"]:
         texts = entry.versions.filter(number__gte=entry.number - 1).order_by("number")
         earlier, current = texts.values_list("content", flat=True)

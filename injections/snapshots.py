@@ -1,20 +1,28 @@
-"""Queueing a memory for a conversation, and what that would cost."""
+"""A conversation's queue: what is in it, what its next step takes, and what more would cost."""
 
+from collections.abc import Collection
 from dataclasses import replace
-from typing import TypedDict
-from uuid import UUID
+from functools import cached_property
+from typing import Any, TypedDict
+from uuid import UUID, uuid5
 
-from django.db.models import QuerySet
+from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
-from injections.conversations import announce, current_budget
+from injections.conversations import announce, conversation_stored, current_budget
 from injections.models import Conversation, Snapshot
-from injections.wrapper import Excerpt
+from injections.models.snapshots import SnapshotQuerySet
+from injections.selection import Budget
+from injections.wrapper import Portion, sources_cited
+from memories import markdown
 from memories.errors import Conflict, Invalid, Missing, TooLarge
-from memories.queries.lookup import require_version
-from memories.queries.pages import text_range
+from memories.models import Entry, Reach, Version
+from memories.queries.audience import Audience
+from memories.queries.lookup import version_find
 from memories.services.entries import entry_at_version
 from memories.transactions import recording
+
+Status = Snapshot.Status
 
 
 class OverBudget(TooLarge):
@@ -25,6 +33,11 @@ class OverBudget(TooLarge):
     )
 
 
+class PrivatePointer(Invalid):
+    code = "private_pointer"
+    template = _("A model cannot read a private memory by itself. Inject its text instead.")
+
+
 class AlreadyAdmitted(Conflict):
     code = "already_admitted"
     template = _("It has already entered the conversation, and cannot be withdrawn.")
@@ -33,8 +46,11 @@ class AlreadyAdmitted(Conflict):
 class Offer(TypedDict):
     cost: int
     fits: bool
+    # The next step has no room left for it.
+    waits: bool
     # Of the same snapshot, if the conversation has it already: "pending" or "admitted".
     status: str | None
+    snapshot: str | None
 
 
 class PageOffer(Offer):
@@ -47,38 +63,159 @@ class Quote(TypedDict):
     totalChars: int
     whole: Offer
     page: PageOffer | None
-    pointer: Offer
+    # None for a private entry.
+    pointer: Offer | None
 
 
-def excerpt_find(handle: str, version: str, number: int | None = None) -> Excerpt:
-    """The whole current text, or the earlier text `number`, of an entry seen at `version`."""
-    entry = entry_at_version(handle, version)
-    if number is None:
-        return Excerpt.whole(entry)
-    require_version(entry, number)
-    digest, chars = entry.versions.values_list("digest", "chars").get(number=number)
-    return Excerpt(entry, number, digest, chars, 0, chars)
+class NextStep:
+    """The opening goes first, and then the oldest clicks that fit. Working it out writes nothing.
+
+    `sent` has the fingerprints of what the model can see already.
+    """
+
+    def __init__(
+        self, conversation: Conversation, budget: int, *, sent: Collection[str] = ()
+    ) -> None:
+        from injections.opening import plan_opening
+
+        self.conversation, self.budget = conversation, budget
+        self.project = Audience.model(conversation.project).project
+        is_waiting = conversation.opening == Conversation.Opening.WAITING
+        self.plan = plan_opening(budget, self.project) if is_waiting else None
+        self.note = self.plan.note if self.plan else ""
+        self.room_after_opening = budget - len(self.note) - (self.plan.cost if self.plan else 0)
+
+        pending = Snapshot.objects.of(conversation).pending().with_entries()
+        queued = {one.fingerprint: one for one in pending.order_by("-in_opening", "id")}
+        self.opening = [queued.pop(one.fingerprint, one) for one in self._opening_snapshots()]
+        waiting = [one for one in queued.values() if one.fingerprint not in sent]
+        # One text over the budget may go, on top of what fits.
+        excess = next((one for one in waiting if one.despite_budget), None)
+        left = Budget(self.room_after_opening)
+        self.snapshots = self.opening + [
+            one for one in waiting if one is excess or left.spend(len(one.message))
+        ]
+        self.room = left.room
+
+    def takes(self, fingerprint: str) -> bool:
+        return any(one.fingerprint == fingerprint for one in self.snapshots)
+
+    def _opening_snapshots(self) -> list[Snapshot]:
+        if not self.plan or not self.plan.chosen:
+            return []
+        current = Version.objects.filter(entry__in=self.plan.chosen, number=F("entry__number"))
+        versions = {version.entry_id: version for version in current}
+        snapshots = []
+        for entry in self.plan.chosen:
+            version = versions.get(entry.id)
+            # One that has changed since the plan was made may now be private, or too long.
+            if version and version.number == entry.number:
+                version.entry, portion = entry, Portion.whole(entry, self.project)
+                # The same id if it is chosen again before its record has been written.
+                uuid = uuid5(UUID(self.conversation.digest), portion.fingerprint)
+                snapshots.append(_snapshot_of(portion, version, uuid=uuid))
+        return snapshots
 
 
-def quote(
-    conversation: Conversation | None, whole: Excerpt, *, offset: int = 0, limit: int | None = None
-) -> Quote:
-    """The three ways to inject a text. The page is the longest from `offset` that fits."""
-    budget = current_budget()
-    held = dict(_held(conversation).values_list("fingerprint", "status")) if conversation else {}
+class Injection:
+    """The ways to give one text of an entry to one conversation."""
 
-    def offer(excerpt: Excerpt) -> Offer:
-        cost = excerpt.cost
-        return {"cost": cost, "fits": cost <= budget, "status": held.get(excerpt.fingerprint)}
+    def __init__(self, conversation: Conversation, entry: Entry, number: int | None = None) -> None:
+        self.conversation, self.entry = conversation, entry
+        self.version = version_find(entry, number or entry.number)
+        self.step = NextStep(conversation, current_budget())
 
-    page = _shortened(_page(whole, offset, limit), budget)
-    return {
-        "budget": budget,
-        "totalChars": whole.total,
-        "whole": offer(whole),
-        "page": {**offer(page), "offset": page.offset, "limit": page.chars} if page else None,
-        "pointer": offer(_pointer(whole)),
-    }
+    def portion(self, offset: int = 0, limit: int | None = None) -> Portion:
+        text, total = self.version, self.version.chars
+        if offset >= total:
+            raise Invalid(_("The text has only %(totalChars)d characters."), totalChars=total)
+        end = min(offset + (limit or total), total)
+        sources = sources_cited(text.content[offset:end], text.sources)
+        project = self.step.project
+        return Portion(self.entry, project, text.number, text.digest, total, offset, end, sources)
+
+    def pointer(self) -> Portion:
+        return replace(self.portion(), end=0, sources=())
+
+    def page(self, offset: int, limit: int | None = None, *, most: int = 0) -> Portion | None:
+        """The range that was asked for, if it fits, else a page that ends between blocks.
+
+        A page has `most` characters at most. There is none if the wrapper alone is too long.
+        """
+        budget, page = self.step.budget, self.portion(offset, limit)
+        if limit and page.cost <= budget:
+            return page
+        # The room changes, but a page that the conversation has must stay that page.
+        for held in self._held.values():
+            if (held.form, held.offset) == (Snapshot.Form.PAGE, offset) and held.end <= page.end:
+                return self.portion(offset, held.end - offset)
+        # So that a page goes with the first message, unless that would leave a mere scrap.
+        room = self.step.room_after_opening
+        room = room if room >= budget // 3 else budget
+        chars = min(page.chars, most or room, room)
+        # A loop, since cutting a text changes its label and its sources.
+        while chars > 0:
+            end = markdown.page_end(self.version.content, offset, chars)
+            page = self.portion(offset, end - offset)
+            if page.cost <= room:
+                return page
+            chars = max(page.chars - (page.cost - room), page.chars // 2)
+        return None
+
+    def quote(self, page: Portion | None) -> Quote:
+        return {
+            "budget": self.step.budget,
+            "totalChars": self.version.chars,
+            "whole": self._offer(self.portion()),
+            "page": page and {**self._offer(page), "offset": page.offset, "limit": page.chars},
+            "pointer": None if self._is_private else self._offer(self.pointer()),
+        }
+
+    def queue(self, portion: Portion, *, over_budget: bool = False) -> tuple[Snapshot, bool]:
+        """Tell whether the snapshot is new. The caller is writing."""
+        if same := self._held.get(portion.fingerprint):
+            return same, False
+        if portion.form == Snapshot.Form.POINTER and self._is_private:
+            raise PrivatePointer
+        is_over = portion.cost > self.step.budget
+        if is_over and not (over_budget and portion.form == Snapshot.Form.WHOLE):
+            raise OverBudget(cost=portion.cost, **self.quote(self.page(portion.offset)))
+        snapshots_withdraw(self.conversation)
+        snapshot = _snapshot_of(
+            portion,
+            self.version,
+            conversation=conversation_stored(self.conversation),
+            despite_budget=is_over,
+            despite_privacy=self._is_private,
+        )
+        snapshot.save()
+        announce(self.conversation)
+        return snapshot, True
+
+    @property
+    def _is_private(self) -> bool:
+        return self.entry.reach == Reach.PRIVATE
+
+    @cached_property
+    def _held(self) -> dict[str, Snapshot]:
+        """By fingerprint, what the model can see of this text, or soon will."""
+        own = Snapshot.objects.of(self.conversation).filter(
+            version__entry=self.entry, version__digest=self.version.digest
+        )
+        return {one.fingerprint: one for one in own.pending() | own.filter(status=Status.ADMITTED)}
+
+    def _offer(self, portion: Portion) -> Offer:
+        held = self._held.get(portion.fingerprint)
+        fits = portion.cost <= self.step.budget
+        is_next = self.step.takes(portion.fingerprint)
+        is_late = held.status == Status.PENDING if held else fits and portion.cost > self.step.room
+        return {
+            "cost": portion.cost,
+            "fits": fits,
+            "waits": is_late and not is_next,
+            "status": held.status if held else None,
+            "snapshot": str(held.uuid) if held else None,
+        }
 
 
 @recording()
@@ -91,83 +228,72 @@ def snapshot_queue(
     offset: int | None = None,
     limit: int | None = None,
     pointer: bool = False,
+    over_budget: bool = False,
 ) -> tuple[Snapshot, bool]:
     """Queue a text for the conversation's next step, and tell whether the snapshot is new.
 
     An offset without a limit means as much as fits.
     """
-    budget, whole = current_budget(), excerpt_find(handle, version, number)
-    excerpt = _pointer(whole) if pointer else _page(whole, offset or 0, limit)
+    injection = Injection(conversation, entry_at_version(handle, version), number)
+    portion = injection.pointer() if pointer else injection.portion(offset or 0, limit)
     if not pointer and offset is not None and limit is None:
-        excerpt = _shortened(excerpt, budget) or excerpt
-    if same := _held(conversation).filter(fingerprint=excerpt.fingerprint).first():
-        return same, False
-    if excerpt.cost > budget:
-        offers = quote(conversation, whole, offset=excerpt.offset)
-        raise OverBudget(cost=excerpt.cost, **offers)
-    text, _total = text_range(excerpt.entry, excerpt.number, excerpt.offset, excerpt.chars)
-    version_id = excerpt.entry.versions.values_list("id", flat=True).get(number=excerpt.number)
-    snapshot = snapshot_of(conversation, excerpt, version_id, text)
-    snapshot.save()
-    announce(conversation)
-    return snapshot, True
+        portion = injection.page(offset) or portion
+    return injection.queue(portion, over_budget=over_budget)
 
 
 @recording()
-def snapshot_cancel(conversation: Conversation | None, uuid: UUID) -> None:
+def snapshot_cancel(conversation: Conversation, uuid: UUID) -> None:
     """The record stays, since a step that is under way may admit it after all."""
-    snapshot = Snapshot.objects.filter(conversation=conversation, uuid=uuid).first()
+    snapshot = Snapshot.objects.of(conversation).filter(uuid=uuid).first()
     if snapshot is None:
         raise Missing(_("This conversation has no such snapshot."))
-    if snapshot.status in {Snapshot.Status.ADMITTED, Snapshot.Status.COMPACTED}:
+    if snapshot.status in {Status.ADMITTED, Status.COMPACTED}:
         raise AlreadyAdmitted
-    snapshot.status = Snapshot.Status.CANCELLED
+    snapshot.status = Status.CANCELLED
     snapshot.save(update_fields=["status"])
-    announce(snapshot.conversation)
+    announce(conversation)
 
 
-def snapshot_of(
-    conversation: Conversation,
-    excerpt: Excerpt,
-    version_id: int,
-    text: str,
-    *,
-    in_opening: bool = False,
-) -> Snapshot:
+def snapshots_withdraw(conversation: Conversation) -> None:
+    """For good, so that restoring an entry later sends nothing. The caller is writing."""
+    if Snapshot.objects.of(conversation).due_for_withdrawal().update(status=Status.WITHDRAWN):
+        announce(conversation)
+
+
+def stranded(conversation: Conversation) -> SnapshotQuerySet:
+    """Clicks in other conversations that never began. DSH hides those once they are left."""
+    unbegun = Snapshot.objects.pending().filter(conversation__opening=Conversation.Opening.WAITING)
+    return unbegun.exclude(conversation__digest=conversation.digest).with_entries().order_by("id")
+
+
+@recording()
+def stranded_settle(conversation: Conversation, uuids: Collection[UUID], *, keep: bool) -> None:
+    """Take them from their conversations, and queue them for this one if the user keeps them."""
+    for old in stranded(conversation).filter(uuid__in=uuids):
+        snapshot_cancel(old.conversation, old.uuid)
+        if not keep:
+            continue
+        injection = Injection(conversation, old.version.entry, old.version.number)
+        if old.form == Snapshot.Form.POINTER:
+            injection.queue(injection.pointer())
+            continue
+        portion = injection.portion(old.offset, old.end - old.offset)
+        # Its label may be longer in this project, and a page has no room to spare.
+        if old.form == Snapshot.Form.PAGE:
+            portion = injection.page(portion.offset, portion.chars) or portion
+        injection.queue(portion, over_budget=True)
+
+
+def _snapshot_of(portion: Portion, version: Version, **columns: Any) -> Snapshot:
     return Snapshot(
-        conversation_id=conversation.id,
-        version_id=version_id,
-        form=excerpt.form,
-        offset=excerpt.offset,
-        end=excerpt.end,
-        fingerprint=excerpt.fingerprint,
-        message=excerpt.message(text),
-        in_opening=in_opening,
+        version=version,
+        form=portion.form,
+        offset=portion.offset,
+        end=portion.end,
+        fingerprint=portion.fingerprint,
+        message=portion.message(version.content[portion.offset : portion.end]),
+        **columns,
     )
 
 
-def _held(conversation: Conversation) -> QuerySet[Snapshot]:
-    """What the model can see, or soon will."""
-    return conversation.snapshots.filter(
-        status__in=[Snapshot.Status.PENDING, Snapshot.Status.ADMITTED]
-    )
-
-
-def _pointer(whole: Excerpt) -> Excerpt:
-    return replace(whole, offset=0, end=0)
-
-
-def _page(whole: Excerpt, offset: int, limit: int | None) -> Excerpt:
-    if offset >= whole.total:
-        raise Invalid(_("The text has only %(totalChars)d characters."), totalChars=whole.total)
-    return replace(whole, offset=offset, end=min(offset + (limit or whole.total), whole.total))
-
-
-def _shortened(excerpt: Excerpt, budget: int) -> Excerpt | None:
-    """The start of `excerpt` that fits, or None if the wrapper alone is too long."""
-    # A loop, since cutting a text changes the label that gives its range.
-    while (excess := excerpt.cost - budget) > 0:
-        if excess >= excerpt.chars:
-            return None
-        excerpt = replace(excerpt, end=excerpt.end - excess)
-    return excerpt
+snapshot_of = _snapshot_of

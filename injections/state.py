@@ -2,16 +2,14 @@
 
 from typing import Literal, TypedDict, cast
 
-from django.db.models import QuerySet
-
 from injections.conversations import current_budget
-from injections.models import Conversation, Snapshot
-from injections.opening import plan_opening
+from injections.models import Conversation, LeftOut, Snapshot
+from injections.snapshots import NextStep, stranded
 from memories.models import Entry
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, iso_time, row_of
 
-Status = Literal["pending", "admitted", "compacted"]
+Status = Literal["pending", "admitted", "compacted", "withdrawn"]
 Form = Literal["whole", "page", "pointer"]
 Opening = Literal["waiting", "chosen", "off", "none", "failed"]
 
@@ -29,6 +27,8 @@ class SnapshotRow(TypedDict):
     cost: int
     # False for a pending one that a lowered budget now keeps out.
     fits: bool
+    # True for a pending one that the next step has no room for.
+    waits: bool
     fingerprint: str
     timestamp: str | None
     # The entry as it is now. It is `outdated` if its text has changed since the snapshot.
@@ -55,22 +55,27 @@ class State(TypedDict):
 
 def conversation_state(conversation: Conversation, *, offset: int = 0) -> State:
     """`offset` pages the entries left out. One that has been injected since is not among them."""
-    budget = current_budget()
-    snapshots = conversation.snapshots.exclude(status=Snapshot.Status.CANCELLED)
+    step = NextStep(conversation, current_budget())
+    plan = step.plan
+    snapshots = Snapshot.objects.of(conversation).exclude(status=Snapshot.Status.CANCELLED)
     # Of a snapshot that was injected again after compaction, only the newer one is shown.
-    latest = {one.fingerprint: one for one in _with_entries(snapshots).order_by("id")}
+    latest = {one.fingerprint: one for one in snapshots.with_entries().order_by("id")}
+    withdrawn = set(snapshots.due_for_withdrawal().values_list("id", flat=True))
+    for snapshot in latest.values():
+        if snapshot.id in withdrawn:
+            snapshot.status = Snapshot.Status.WITHDRAWN
     injected = snapshots.exclude(form=Snapshot.Form.PAGE).values("version__entry")
-    plan = plan_opening(budget) if conversation.opening == Conversation.Opening.WAITING else None
-    recorded = Entry.objects.live().filter(id__in=conversation.left_out.values("entry"))
+    passed_over = LeftOut.objects.filter(conversation__digest=conversation.digest)
+    recorded = Entry.objects.live().filter(id__in=passed_over.values("entry"))
     left_out = (plan.left_out if plan else recorded).exclude(id__in=injected)
     left_out = left_out.select_related("pool").newest_first()
     total, end = left_out.count(), offset + MAX_ROWS
     return {
         "conversation": conversation.handle,
-        "budget": budget,
+        "budget": step.budget,
         "opening": cast("Opening", conversation.opening),
         "upcoming": [row_of(entry) for entry in plan.chosen] if plan else [],
-        "snapshots": [snapshot_row(snapshot, budget) for snapshot in latest.values()],
+        "snapshots": [_row(snapshot, step) for snapshot in latest.values()],
         "leftOut": {
             "total": total,
             "nextOffset": end if end < total else None,
@@ -80,11 +85,22 @@ def conversation_state(conversation: Conversation, *, offset: int = 0) -> State:
 
 
 def snapshot_describe(snapshot: Snapshot) -> SnapshotRow:
-    return snapshot_row(_with_entries(Snapshot.objects.all()).get(id=snapshot.id), current_budget())
+    stored = Snapshot.objects.with_entries().select_related("conversation").get(id=snapshot.id)
+    return _row(stored, NextStep(stored.conversation, current_budget()))
 
 
-def snapshot_row(snapshot: Snapshot, budget: int) -> SnapshotRow:
+def stranded_rows(conversation: Conversation) -> list[SnapshotRow]:
+    snapshots = list(stranded(conversation)[:MAX_ROWS])
+    if not snapshots:
+        return []
+    step = NextStep(conversation, current_budget())
+    return [_row(snapshot, step) for snapshot in snapshots]
+
+
+def _row(snapshot: Snapshot, step: NextStep) -> SnapshotRow:
     text, entry = snapshot.version, snapshot.version.entry
+    fits = snapshot.despite_budget or len(snapshot.message) <= step.budget
+    is_pending = snapshot.status == Snapshot.Status.PENDING
     return {
         "id": str(snapshot.uuid),
         "status": cast("Status", snapshot.status),
@@ -96,14 +112,11 @@ def snapshot_row(snapshot: Snapshot, budget: int) -> SnapshotRow:
         "end": snapshot.end,
         "totalChars": text.chars,
         "cost": len(snapshot.message),
-        "fits": len(snapshot.message) <= budget,
+        "fits": fits,
+        "waits": is_pending and fits and not step.takes(snapshot.fingerprint),
         "fingerprint": snapshot.fingerprint,
         "timestamp": iso_time(snapshot.queued_at),
         "entry": row_of(entry),
         "outdated": text.digest != entry.digest,
         "trashed": entry.trashed_at is not None,
     }
-
-
-def _with_entries(snapshots: QuerySet[Snapshot]) -> QuerySet[Snapshot]:
-    return snapshots.select_related("version__entry__pool").defer("version__content")

@@ -6,12 +6,13 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from injections.conversations import conversation_find, conversation_seen
-from injections.snapshots import Quote, excerpt_find, quote, snapshot_cancel, snapshot_queue
+from injections.conversations import conversation_seen
+from injections.snapshots import Injection, Quote, snapshot_cancel, snapshot_queue
 from injections.state import SnapshotRow, State, conversation_state, snapshot_describe
 from memories.api.base import ApiView, body_of, query_of, schema_of
 from memories.api.fields import Count, Text
 from memories.models import Source
+from memories.services.entries import entry_at_version
 
 
 class StateQuery(serializers.Serializer[Any]):
@@ -28,12 +29,15 @@ class QuoteQuery(serializers.Serializer[Any]):
 
 class NewSnapshot(QuoteQuery):
     pointer = serializers.BooleanField(default=False)
+    overBudget = serializers.BooleanField(
+        default=False, source="over_budget", help_text="Send a whole text whatever it costs."
+    )
 
 
 class StateView(ApiView):
     @extend_schema(parameters=[StateQuery], responses=schema_of(State))
     def get(self, request: Request, conversation: str) -> Response:
-        """The opening, the snapshots, and the universal entries that were left out."""
+        """The opening, the snapshots, and the entries that were left out."""
         asked = query_of(request, StateQuery)
         return Response(conversation_state(conversation_seen(conversation, Source.DSH), **asked))
 
@@ -43,8 +47,12 @@ class QuoteView(ApiView):
     def get(self, request: Request, conversation: str) -> Response:
         """What the whole text, a page that fits and a pointer would cost, against the budget."""
         asked = query_of(request, QuoteQuery)
-        whole = excerpt_find(asked.pop("ref"), asked.pop("version"), asked.pop("number", None))
-        return Response(quote(conversation_find(conversation), whole, **asked))
+        injection = Injection(
+            conversation_seen(conversation, Source.DSH),
+            entry_at_version(asked["ref"], asked["version"]),
+            asked.get("number"),
+        )
+        return Response(injection.quote(injection.page(asked.get("offset", 0), asked.get("limit"))))
 
 
 class SnapshotsView(ApiView):
@@ -65,5 +73,5 @@ class SnapshotView(ApiView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, conversation: str, id: UUID) -> Response:  # noqa: A002
         """Cancel a pending snapshot."""
-        snapshot_cancel(conversation_find(conversation), id)
+        snapshot_cancel(conversation_seen(conversation, Source.DSH), id)
         return Response(status=status.HTTP_204_NO_CONTENT)
