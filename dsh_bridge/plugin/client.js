@@ -1,5 +1,7 @@
-// The plugin's browser half: a tab in DSH's right sidebar, and a header button that opens it.
-// DSH loads this as a classic script. The panel is ES modules, fetched when it is first shown.
+// The plugin's browser half: a tab in DSH's right sidebar, a header button that opens it, and
+// notices above the message box. DSH loads this as a classic script; the rest is ES modules.
+
+/** @import { ClientContext, DockProps, Ran, TabProps } from "./sidebar/panel/host-types.js" */
 
 window.__ModuleLoader__.load({
   id: "ecolink",
@@ -7,8 +9,6 @@ window.__ModuleLoader__.load({
     const React = borrow("react");
     const ui = borrow("@deepseek-ai/dsh-client-ui-primitives");
     const h = React.createElement;
-
-    /** @typedef {import("./sidebar/panel/host-types.js").TabProps} TabProps */
 
     const NAME = "ecolink";
     const WORDS = {
@@ -36,29 +36,55 @@ window.__ModuleLoader__.load({
         h(ui.IconDatabaseOutlineRegular, { size: Math.min(size, 20) }),
       );
 
-    /** @param {import("./sidebar/panel/host-types.js").ClientContext} ctx */
+    /** @param {ClientContext} ctx */
     function apply(ctx) {
       ctx.effect(() => ctx.locale.register(NAME, WORDS));
       const t = ctx.locale.bind(NAME);
 
-      async function loadPanel() {
-        const host = await import(routeUrl("panel/host.js"));
-        host.connect(borrow, ctx);
-        const [{ Panel }] = await Promise.all([
-          import(routeUrl("panel/panel.js")),
-          host.addStyles(ctx),
-        ]);
-        return Panel;
-      }
-      const Unavailable = () =>
-        h("p", { role: "alert", style: { margin: 16, fontSize: 13 } }, t("unavailable"));
+      /** @type {Promise<unknown> | undefined} */
+      let connected;
+      /**
+       * @template Props
+       * @param {string} file
+       * @param {string} component
+       * @param {import("react").FC} instead what to show if it does not load
+       * @returns {import("react").FC<Props>}
+       */
+      const lazily = (file, component, instead) =>
+        React.lazy(async () => {
+          try {
+            connected ??= import(routeUrl("panel/host.js")).then((host) => {
+              host.connect(borrow, ctx);
+              return host.addStyles(ctx);
+            });
+            await connected;
+            return { default: (await import(routeUrl(`panel/${file}`)))[component] };
+          } catch (error) {
+            console.error(error);
+            return { default: instead };
+          }
+        });
       /** @type {import("react").FC<TabProps>} */
-      const Panel = React.lazy(async () => ({
-        default: await loadPanel().catch((error) => {
-          console.error(error);
-          return Unavailable;
-        }),
-      }));
+      const Panel = lazily("panel.js", "Panel", () =>
+        h("p", { role: "alert", style: { margin: 16, fontSize: 13 } }, t("unavailable")),
+      );
+      /** @type {import("react").FC<DockProps & { ran?: Ran }>} */
+      const Dock = lazily("dock.js", "Dock", () => null);
+
+      // It listens here, so that a command is not missed while the modules load.
+      /** @param {DockProps} props */
+      function Notices(props) {
+        const [last, setLast] = React.useState(/** @type {Ran | undefined} */ (undefined));
+        React.useEffect(() => {
+          const stop = ctx.on("command/executed", (conversation, name, outcome) => {
+            if (name.startsWith("ecolink-"))
+              setLast({ id: Date.now(), conversation, name, outcome });
+          });
+          return () => void stop();
+        }, []);
+        const ran = last?.conversation === props.sessionId ? last : undefined;
+        return h(React.Suspense, null, h(Dock, { ...props, ran }));
+      }
 
       /** @param {TabProps} props */
       const Body = (props) => h(React.Suspense, null, h(Panel, props));
@@ -82,7 +108,7 @@ window.__ModuleLoader__.load({
         );
 
       const title = () => t("title");
-      /** @type {(name: string, options: object, view: import("react").FC<TabProps>) => () => void} */
+      /** @type {(name: string, options: object, view: import("react").FC<never>) => () => void} */
       const fill = (name, options, view) =>
         ctx.effect(() =>
           ctx.slots.inject(name, () =>
@@ -105,6 +131,7 @@ window.__ModuleLoader__.load({
         fill("sidebar.right.pane.tab", { key: NAME }, Body),
         fill("sidebar.right.pane.tab.title", { key: NAME }, Title),
         fill("conversation.session.header.utilities", { id: NAME, order: -1 }, HeaderButton),
+        fill("conversation.input.dock", { id: NAME, order: 50 }, Notices),
       ];
 
       // Slash commands reach the plugin without a language, and only the browser knows it.

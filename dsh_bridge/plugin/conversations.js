@@ -1,7 +1,8 @@
 // Carrying snapshots into model steps, and reporting back what the host's log holds.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { marksOf, SOURCE_KIND, summaryOf } from "./log.js";
+import { marksOf, SOURCE_KIND } from "./log.js";
+import { whereabouts } from "./workspace.js";
 
 /** @import { Context, Session, Settings, Untyped } from "./types.js" */
 
@@ -20,10 +21,12 @@ export class Conversations {
   /**
    * @param {Context} ctx
    * @param {import("./service.js").Service} service
+   * @param {import("./log.js").Logs} logs
    * @param {Settings} settings
    * @param {import("./missed-openings.js").MissedOpenings} missed
    */
-  constructor(ctx, service, settings, missed) {
+  constructor(ctx, service, logs, settings, missed) {
+    this.logs = logs;
     this.missed = missed;
     this.ctx = ctx;
     this.service = service;
@@ -82,7 +85,7 @@ export class Conversations {
    * @param {AbortSignal} [until]
    */
   async #send(call, report, until) {
-    const reply = await this.service.call(call, report, until);
+    const reply = await this.service.call(call, report, { signal: until });
     // The service has now either chosen the opening or recorded its loss.
     if (call === "step" || report.begun) this.missed.delete(report.conversation);
     return reply;
@@ -121,8 +124,7 @@ export class Conversations {
   #report(session) {
     const { begun, log } = this.#readLog(session);
     return {
-      conversation: session.id,
-      workspace: session.header.cwd ?? "",
+      ...whereabouts(session),
       host: this.host,
       log,
       begun,
@@ -137,7 +139,7 @@ export class Conversations {
   #readLog(session) {
     try {
       const { begun, marks } = /** @type {import("./log.js").Summary} */ (
-        summaryOf(this.ctx, session)
+        this.logs.summaryOf(session)
       );
       const inSight = marks.length ? session.deriveMessages().flatMap(marksOf) : [];
       const visible = new Set(inSight.map((/** @type {{id: string}} */ mark) => mark.id));

@@ -5,6 +5,7 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { textOf } from "./log.js";
+import { whereabouts } from "./workspace.js";
 
 /** @import { Context, Session, Untyped } from "./types.js" */
 
@@ -45,8 +46,7 @@ export class Harvest {
     // The service reads the tags. This only keeps other answers off the disk.
     if (!/memory_write/i.test(text)) return;
     const body = {
-      conversation: session.id,
-      workspace: session.header.cwd ?? "",
+      ...whereabouts(session),
       messageId: data.message.id,
       time: new Date(time).toISOString(),
       text: text.toWellFormed().replaceAll("\0", "\ufffd"),

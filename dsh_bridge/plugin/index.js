@@ -1,9 +1,9 @@
 // Ecolink in DSH. The plugin only carries messages: every rule is in the Django service.
 import { join } from "node:path";
-import { mountCommands } from "./commands.js";
+import { Commands } from "./commands.js";
 import { Conversations } from "./conversations.js";
 import { Harvest } from "./harvest.js";
-import { followLogs } from "./log.js";
+import { Logs } from "./log.js";
 import { MissedOpenings } from "./missed-openings.js";
 import { languageOf, Unavailable } from "./problems.js";
 import { before, Service } from "./service.js";
@@ -26,21 +26,24 @@ export function apply(ctx, config) {
   if (config?.adapter?.enabled === false) return;
   const { installation, setup } = prepare(config);
   const isChinese = languageOf(Intl.DateTimeFormat().resolvedOptions().locale) === "zh";
-  const service = new Service(setup, isChinese ? "zh" : (installation?.language ?? "en"));
+  const language = isChinese ? "zh" : (installation?.language ?? "en");
+  const service = new Service(setup, language, installation?.program);
+  const logs = new Logs();
 
   // With a wrong setting nothing reaches a model, and the commands and the sidebar say why.
   if (setup instanceof Unavailable) console.error(service.explain(setup));
-  const conversations = setup instanceof Unavailable ? undefined : serveModel(ctx, service, setup);
-  const translateCommands = installation && mountCommands(ctx, service, installation.commands);
+  const model = setup instanceof Unavailable ? undefined : serveModel(ctx, service, logs, setup);
+  const commands = installation && new Commands(ctx, service, logs, installation.commands);
+  commands?.mount();
   mountSidebar(ctx, {
-    request: (method, path, options) => service.request(method, path, options),
-    endpoint: () => service.endpoint(),
-    onChange: (listener) => service.onChange(listener),
-    sync: async (sessionId) => conversations?.sync(sessionId),
+    service,
+    sync: async (sessionId) => model?.conversations.sync(sessionId),
+    lastCommand: async (sessionId) => commands?.last(sessionId),
     setLanguage(locale) {
       if (service.language === languageOf(locale)) return;
       service.language = languageOf(locale);
-      translateCommands?.();
+      commands?.mount();
+      model?.instruct();
     },
   });
 }
@@ -60,25 +63,35 @@ function prepare(config) {
 /**
  * @param {Context} ctx
  * @param {Service} service
+ * @param {Logs} logs
  * @param {{installation: Installation, settings: Settings}} setup
  */
-function serveModel(ctx, service, { installation, settings }) {
+function serveModel(ctx, service, logs, { installation, settings }) {
   const missed = new MissedOpenings(join(installation.home, "dsh", "missed-openings"));
-  const conversations = new Conversations(ctx, service, settings, missed);
+  const conversations = new Conversations(ctx, service, logs, settings, missed);
   const harvest = new Harvest(service, join(installation.home, "dsh", "unsent"));
   ctx.effect(() => async () => {
     const lastWords = Promise.all([harvest.underWay, ...conversations.underWay]);
     await before(AbortSignal.timeout(LAST_WORDS_MS), lastWords).catch(() => {});
     service.close();
   });
-  followLogs(ctx);
+  logs.mount(ctx);
   conversations.mount();
   harvest.mount(ctx);
   mountTool(ctx, service, installation.tool);
-  if (settings.instructionEnabled) {
-    // Constant, so that the model's prompt cache survives.
-    const text = installation.instruction;
-    ctx.systemPrompt.section({ name, order: INSTRUCTION_ORDER, interpolate: false, text });
+
+  /** @type {(() => void) | undefined} */
+  let withdraw;
+  // Only the user's language changes it, so that the model's prompt cache survives.
+  function instruct() {
+    if (!settings.instructionEnabled) return;
+    const section = { name, order: INSTRUCTION_ORDER, interpolate: false };
+    withdraw?.();
+    withdraw = ctx.systemPrompt.section({
+      ...section,
+      text: installation.instruction[service.language],
+    });
   }
-  return conversations;
+  instruct();
+  return { conversations, instruct };
 }

@@ -35,10 +35,6 @@ export class Locator {
     this.#watch.unref();
   }
 
-  get isPrivate() {
-    return this.#private !== undefined;
-  }
-
   /** Where the last search ended, or before any, the service. @returns {Endpoint} */
   get current() {
     const { url, token } = this.#private ?? { url: this.settings.serviceUrl, token: this.#token() };

@@ -2,7 +2,14 @@
 
 /** @import { Context, Session, Untyped } from "./types.js" */
 /** @typedef {{id: string, fingerprint: string}} Mark */
-/** @typedef {{begun: boolean, marks: Mark[], draft: string, answer: string}} Summary */
+/**
+ * @typedef {object} Summary
+ * @property {boolean} begun
+ * @property {Mark[]} marks
+ * @property {string} draft The latest answer of the turn under way.
+ * @property {string} answer The last complete answer.
+ * @property {boolean} answerIsLast False if a later turn was stopped, failed or is still running.
+ */
 
 const KEY = "ecolink";
 // The bare kind "plugin" fails the turn, and a `summary` field breaks later hosts.
@@ -23,35 +30,40 @@ export function textOf(message) {
 /** @param {Summary} summary @param {Untyped} event @returns {Summary} */
 function fold(summary, { type, data }) {
   switch (type) {
+    case "turn/start":
+      return { ...summary, answerIsLast: false };
     case "user/message":
       return { ...summary, begun: true, marks: [...summary.marks, ...marksOf(data)] };
     case "assistant/message":
       return { ...summary, draft: data.interrupted ? "" : textOf(data.message) };
     case "turn/end": {
       const isComplete = data.reason.kind === "completed" && summary.draft.trim() !== "";
-      return { ...summary, draft: "", answer: isComplete ? summary.draft : summary.answer };
+      const answer = isComplete ? summary.draft : summary.answer;
+      return { ...summary, draft: "", answer, answerIsLast: isComplete };
     }
     default:
       return summary;
   }
 }
 
-/** @param {Context} ctx */
-export function followLogs(ctx) {
-  ctx.inject(["sessionProjections"], (/** @type {Context} */ scope) => {
-    scope.sessionProjections.register({
-      key: KEY,
-      stateVersion: 1,
-      stateSchema: { parse: (/** @type {Summary} */ summary) => summary },
-      init: () => ({ begun: false, marks: [], draft: "", answer: "" }),
-      apply: fold,
-    });
-  });
-}
+export class Logs {
+  /** Undefined on a host that lacks the interface. @type {(session: Session) => Summary | undefined} */
+  summaryOf = () => undefined;
 
-/**
- * @param {Context} ctx
- * @param {Session} session
- * @returns {Summary | undefined} undefined on a host that lacks the interface
- */
-export const summaryOf = (ctx, session) => ctx.get("sessionProjections")?.stateOf(session, KEY);
+  /** @param {Context} ctx */
+  mount(ctx) {
+    ctx.inject(["sessionProjections"], async (/** @type {Context} */ { sessionProjections }) => {
+      const handle = await sessionProjections.register({
+        key: KEY,
+        stateVersion: 2,
+        stateSchema: { parse: (/** @type {Summary} */ summary) => summary },
+        init: () => ({ begun: false, marks: [], draft: "", answer: "", answerIsLast: false }),
+        apply: fold,
+      });
+      // 0.2.1-rc.2 returns no handle yet, and the hosts that do have deprecated the other way.
+      this.summaryOf = handle?.stateOf
+        ? (session) => handle.stateOf(session)
+        : (session) => sessionProjections.stateOf(session, KEY);
+    });
+  }
+}

@@ -2,11 +2,14 @@
 import { Locator } from "./locator.js";
 import { languageOf, Unavailable } from "./problems.js";
 
-/** @import { Endpoint, Installation, Reply, RequestOptions, Settings } from "./types.js" */
+/** @import { Endpoint, Installation, Reply, RequestOptions, Settings, Untyped } from "./types.js" */
+/** @typedef {(endpoint: Endpoint, until?: AbortSignal) => Promise<Reply>} Send */
 
 const PATIENCE_MS = 20_000;
 // A call that has taken this long starts a check that the service still answers at all.
 const SUSPICION_MS = 700;
+// Failures to connect. After any other, the service may have got the request.
+const NEVER_SENT = /^(ECONNREFUSED|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN)$|CONNECT_TIMEOUT|CERT/;
 
 export class Service {
   /** @type {Set<() => void>} */
@@ -18,9 +21,11 @@ export class Service {
    * @param {{installation: Installation, settings: Settings} | Unavailable} setup
    *   A problem stands in for the setup that it prevents: every call then reports it.
    * @param {import("./types.js").Language} language
+   * @param {string} [program] how the user runs Ecolink's commands
    */
-  constructor(setup, language) {
+  constructor(setup, language, program = "ecolink") {
     this.language = language;
+    this.program = program;
     this.#locator =
       setup instanceof Unavailable
         ? setup
@@ -33,7 +38,7 @@ export class Service {
     return this.#locator instanceof Locator && this.#locator.starting;
   }
 
-  /** @param {() => void} listener */
+  /** Hear of a switch between the service and the private read-only one. @param {() => void} listener */
   onChange(listener) {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
@@ -50,21 +55,18 @@ export class Service {
    * @param {RequestOptions} [options]
    * @returns {Promise<Reply>}
    */
-  async request(method, path, { body, language = this.language, signal } = {}) {
+  async request(method, path, { body, language = this.language, signal, once } = {}) {
     const locator = this.#working();
     const deadline = AbortSignal.any([
       AbortSignal.timeout(PATIENCE_MS),
       ...(signal ? [signal] : []),
     ]);
-    /** @param {Endpoint} endpoint @param {AbortSignal} until */
+    /** @type {Send} */
     const send = (endpoint, until) => exchange(endpoint, method, path, body, language, until);
     try {
-      const reply = await sendWatched(locator, send, deadline).catch(() => undefined);
-      // The service may be back, and able to make the change that the private one refuses.
-      if (reply && !(locator.isPrivate && reply.body?.error?.code === "read_only")) {
-        return accepted(reply);
-      }
-      return accepted(await send(await before(deadline, locator.search()), deadline));
+      const reply = await (once ? sendOnce : sendUntilAnswered)(locator, send, deadline);
+      if (reply.status === 401) throw new Unavailable("no_token");
+      return reply;
     } catch (error) {
       if (error instanceof Unavailable) throw error;
       throw new Unavailable(deadline.aborted ? "no_answer" : "unreachable");
@@ -75,17 +77,17 @@ export class Service {
    * A call under /bridge, for which a refusal is an error too.
    * @param {string} name
    * @param {object} body
-   * @param {AbortSignal} [signal]
+   * @param {RequestOptions} [options]
    */
-  async call(name, body, signal) {
-    const reply = await this.request("POST", `/bridge/${name}`, { body, signal });
+  async call(name, body, options) {
+    const reply = await this.request("POST", `/bridge/${name}`, { ...options, body });
     if (reply.status >= 300) throw new Error(reply.body.error.message);
     return reply.body;
   }
 
-  /** A sentence for the user about whatever `call` has thrown. @param {unknown} error */
-  explain(error) {
-    if (error instanceof Unavailable) return error.text(this.language);
+  /** A sentence for the user about whatever a call has thrown. @param {unknown} error */
+  explain(error, language = /** @type {string} */ (this.language)) {
+    if (error instanceof Unavailable) return error.text(language, this.program);
     return error instanceof Error ? error.message : String(error);
   }
 
@@ -100,12 +102,27 @@ export class Service {
 }
 
 /**
- * Send to the current endpoint, and give up on it as soon as a search finds a better one.
+ * For a change. A service that is suspended would make it on waking, whatever the user had been
+ * told meanwhile. So it goes only to one that has just answered, and is never given up on.
  * @param {Locator} locator
- * @param {(endpoint: Endpoint, until: AbortSignal) => Promise<Reply>} send
+ * @param {Send} send
  * @param {AbortSignal} deadline
  */
-async function sendWatched(locator, send, deadline) {
+async function sendOnce(locator, send, deadline) {
+  const endpoint = await before(deadline, locator.search());
+  return send(endpoint).catch((/** @type {Untyped} */ error) => {
+    throw NEVER_SENT.test(error.cause?.code) ? error : new Unavailable("unknown_outcome");
+  });
+}
+
+/**
+ * For a call that is safe to repeat. The current endpoint is given up on as soon as a search
+ * finds a better one.
+ * @param {Locator} locator
+ * @param {Send} send
+ * @param {AbortSignal} deadline
+ */
+async function sendUntilAnswered(locator, send, deadline) {
   const endpoint = locator.current;
   const abandoned = new AbortController();
   const check = async () => {
@@ -113,11 +130,9 @@ async function sendWatched(locator, send, deadline) {
     if (found && found.url !== endpoint.url) abandoned.abort();
   };
   const suspicion = setTimeout(check, SUSPICION_MS);
-  try {
-    return await send(endpoint, AbortSignal.any([deadline, abandoned.signal]));
-  } finally {
-    clearTimeout(suspicion);
-  }
+  return send(endpoint, AbortSignal.any([deadline, abandoned.signal]))
+    .finally(() => clearTimeout(suspicion))
+    .catch(async () => send(await before(deadline, locator.search()), deadline));
 }
 
 /**
@@ -126,7 +141,7 @@ async function sendWatched(locator, send, deadline) {
  * @param {string} path
  * @param {unknown} body
  * @param {string} language
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Reply>}
  */
 async function exchange({ url, token }, method, path, body, language, signal) {
@@ -144,12 +159,6 @@ async function exchange({ url, token }, method, path, body, language, signal) {
   });
   const text = await response.text();
   return { status: response.status, body: text ? JSON.parse(text) : null };
-}
-
-/** @param {Reply} reply */
-function accepted(reply) {
-  if (reply.status === 401) throw new Unavailable("no_token", { setting: "adapter.serviceToken" });
-  return reply;
 }
 
 /**

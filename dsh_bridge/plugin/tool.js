@@ -1,4 +1,5 @@
 // The `ecolink_memory` tool. The service checks its arguments.
+import { whereabouts } from "./workspace.js";
 
 /** @import { Context, Installation, Untyped } from "./types.js" */
 
@@ -18,8 +19,8 @@ export function mountTool(ctx, service, definition) {
     /** @param {unknown} args @param {Untyped} call */
     async execute(args, { agent, signal }) {
       try {
-        const body = { conversation: agent.session.id, arguments: args };
-        return (await service.call("tool", body, signal)).text;
+        const body = { ...whereabouts(agent.session), arguments: args };
+        return (await service.call("tool", body, { signal })).text;
       } catch (error) {
         throw new Error(service.explain(error));
       }

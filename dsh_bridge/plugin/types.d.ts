@@ -17,9 +17,29 @@ export interface Installation {
   environment: Record<string, string>;
   serviceUrl: string;
   language: Language;
-  instruction: string;
+  /** How the user runs Ecolink's commands. */
+  program: string;
+  instruction: Record<Language, string>;
   tool: { name: string; description: string; parameters: object };
-  commands: Record<Language, { name: string; description: string; hint: string }[]>;
+  commands: Record<Language, Command[]>;
+}
+
+export interface Command {
+  name: string;
+  description: string;
+  hint: string;
+  /** Whether running it twice would differ from running it once. */
+  changes: boolean;
+}
+
+export interface Outcome {
+  kind: "success" | "error";
+  text: string;
+}
+
+export interface LastCommand {
+  line: string;
+  outcome: Outcome;
 }
 
 export interface Settings {
@@ -43,6 +63,8 @@ export interface RequestOptions {
   body?: unknown;
   language?: string;
   signal?: AbortSignal;
+  /** It changes something, so it must not be repeated. */
+  once?: boolean;
 }
 
 export interface Reply {
@@ -50,13 +72,10 @@ export interface Reply {
   body: Untyped;
 }
 
-/** What the sidebar's route is given. `request` and `endpoint` reject with `Unavailable`. */
+/** What the sidebar's route is given. */
 export interface Bridge {
-  /** `path` is under /api/v1. A refusal resolves too. */
-  request(method: string, path: string, options?: RequestOptions): Promise<Reply>;
-  endpoint(): Promise<Endpoint>;
-  /** Hear of a switch between the service and the private read-only one. */
-  onChange(listener: () => void): () => void;
+  service: import("./service.js").Service;
+  lastCommand(sessionId: string): Promise<LastCommand | undefined>;
   /** Report a conversation's log to the service. Never rejects. */
   sync(sessionId: string): Promise<void>;
   setLanguage(language: string): void;

@@ -8,7 +8,8 @@ import { Unavailable } from "../problems.js";
  * @typedef {{ status: number, body: unknown }} Reply
  */
 
-const RANGE = ["ref", "version", "number", "offset", "limit"];
+const INJECTION = ["ref", "version", "number", "offset", "limit", "pointer", "overBudget"];
+const READING = ["conversation", "ref", "number", "query", "offset", "limit", "before"];
 
 /** @type {Map<string, [method: string, path: string, fields?: string[]]>} */
 const CALLS = new Map([
@@ -16,18 +17,26 @@ const CALLS = new Map([
   ["search", ["GET", "/entries", ["query", "injectionPolicy", "kind", "pool", "offset", "limit"]]],
   ["pools", ["GET", "/pools"]],
   ["read", ["GET", "/entries/:ref/content", ["limit"]]],
+  ["outline", ["GET", "/entries/:ref/outline"]],
   ["versions", ["GET", "/entries/:ref/versions"]],
   ["page", ["GET", "/entries/:ref/versions/:number/content", ["offset", "limit"]]],
-  ["change", ["PATCH", "/entries/:ref", ["version", "injectionPolicy", "key", "content"]]],
+  ["reader", ["GET", "/sidebar/page", READING]],
+  ["choices", ["GET", "/sidebar/reach", ["ref"]]],
+  ["classify", ["POST", "/sidebar/reach", ["reach", "entries"]]],
+  ["change", ["PATCH", "/entries/:ref", ["version", "key", "content", "keepLineEnds", "pool"]]],
   ["trash", ["DELETE", "/entries/:ref", ["version"]]],
   ["suggestions", ["GET", "/suggestions", ["offset"]]],
   ["accept", ["POST", "/suggestions/:id/accept", ["version"]]],
+  ["keep", ["POST", "/suggestions/:id/keep-both"]],
   ["reject", ["POST", "/suggestions/:id/reject"]],
   ["state", ["GET", "/conversations/:conversation/state", ["offset"]]],
-  ["quote", ["GET", "/conversations/:conversation/quote", RANGE]],
-  ["inject", ["POST", "/conversations/:conversation/snapshots", [...RANGE, "pointer"]]],
+  ["inject", ["POST", "/conversations/:conversation/snapshots", INJECTION]],
   ["cancel", ["DELETE", "/conversations/:conversation/snapshots/:id"]],
+  ["stranded", ["GET", "/sidebar/stranded", ["conversation"]]],
+  ["settleStranded", ["POST", "/sidebar/stranded", ["conversation", "snapshots", "keep"]]],
 ]);
+// A fork, a compaction or a new budget shows in these at once, not only after the next step.
+const AFTER_A_REPORT = ["state", "reader", "inject", "cancel", "settleStranded"];
 
 /** @type {(status: number, code: string, message?: string) => Reply} */
 const refusal = (status, code, message) => ({ status, body: { error: { code, message } } });
@@ -41,19 +50,22 @@ const refusal = (status, code, message) => ({ status, body: { error: { code, mes
 export async function forward(ctx, bridge, { name, conversation, language, values }) {
   const request = requestFor(name, conversation, values);
   if (!request) return refusal(400, "not_forwarded");
+  const { service } = bridge;
   try {
-    // A fork, a compaction or a new budget shows at once, not only after the next step.
-    if (request.path.startsWith("/conversations/")) await bridge.sync(conversation);
+    if (AFTER_A_REPORT.includes(name)) await bridge.sync(conversation);
     const { method, path, body } = request;
-    const reply = await bridge.request(method, path, { body, language });
-    if (reply.status < 300 && name === "inject" && !(await isSaved(ctx, conversation))) {
-      return refusal(503, "not_saved");
-    }
-    return reply.status === 204 ? { status: 200, body: {} } : reply;
+    const reply = await service.request(method, path, { body, language, once: method !== "GET" });
+    if (reply.status >= 300) return reply;
+    if (name === "inject" && !(await isSaved(ctx, conversation))) return refusal(503, "not_saved");
+    const added = name === "status" && { program: service.program };
+    return { status: 200, body: { ...reply.body, ...added } };
   } catch (error) {
     // Any other error's text may name the service's address or a file.
-    if (!(error instanceof Unavailable)) return refusal(502, "unknown");
-    return refusal(503, "unavailable", error.text(language));
+    const problem = error instanceof Unavailable ? error : new Unavailable("unexpected");
+    const code = ["unexpected", "unknown_outcome"].includes(problem.code)
+      ? problem.code
+      : "unavailable";
+    return refusal(503, code, service.explain(problem, language));
   }
 }
 
@@ -68,23 +80,21 @@ function requestFor(name, conversation, values) {
   const [method, pattern, fields = []] = known;
   /** @type {Record<string, unknown>} */
   const given = { ...values, conversation };
-  if (!Object.values(given).every((value) => value === null || typeof value !== "object")) {
-    return undefined;
-  }
   const segments = pattern.split("/").slice(1);
-  const filled = segments.map((part) => (part[0] === ":" ? `${given[part.slice(1)] ?? ""}` : part));
+  const filled = segments.map((part) => (part[0] === ":" ? textOf(given[part.slice(1)]) : part));
   // These would lead to another path, escaped or not.
   if (filled.some((part) => /^\.{0,2}$|[/\\]/.test(part) || !part.isWellFormed())) return undefined;
   const path = `/${filled.map(encodeURIComponent).join("/")}`;
-  const sent = fields.filter((field) => field in given).map((field) => [field, given[field]]);
+  const sent = fields.filter((field) => field in given);
   if (method === "POST" || method === "PATCH") {
-    return { method, path, body: Object.fromEntries(sent) };
+    return { method, path, body: Object.fromEntries(sent.map((field) => [field, given[field]])) };
   }
-  return {
-    method,
-    path: `${path}?${new URLSearchParams(/** @type {[string, string][]} */ (sent))}`,
-  };
+  const query = Object.fromEntries(sent.map((field) => [field, textOf(given[field])]));
+  return { method, path: `${path}?${new URLSearchParams(query)}` };
 }
+
+/** Only a scalar has a place in an address. @param {unknown} value */
+const textOf = (value) => (typeof value === "object" ? "" : String(value ?? ""));
 
 /**
  * A click is confirmed only once DSH has stored the conversation that it belongs to. If it has

@@ -50,10 +50,13 @@ export function mountSidebar(ctx, bridge) {
     });
     route("GET", "events", (query, request) =>
       relayEvents(
-        bridge,
+        bridge.service,
         query.get("conversation") ?? "",
         AbortSignal.any([request.signal, unloading.signal]),
       ),
+    );
+    route("GET", "last-command", async (query) =>
+      Response.json((await bridge.lastCommand(query.get("conversation") ?? "")) ?? null),
     );
     route("POST", "language", (query) => {
       bridge.setLanguage(query.get("language") ?? "");

@@ -34,7 +34,7 @@ def pool(running):
     yield pool
     while rows := pool.rows(limit=20):
         for row in rows:
-            pool.api.delete(f"/entries/{row['ref']}", params={"version": row["version"]})
+            pool.trash(row)
 
 
 @pytest.fixture(scope="module")

@@ -44,6 +44,8 @@ class Panel:
         self.search_box = self.root.get_by_role("searchbox")
         self.rows = self.root.locator(".ecolink-row").filter(visible=True)
         self.text = self.root.get_by_test_id("ecolink-text")
+        self.notice = page.locator(".ecolink-dock")
+        self.message_box = page.locator("[contenteditable=true]").filter(visible=True)
         self.alert = self.root.get_by_role("alert")
 
     def open(self):
@@ -70,6 +72,11 @@ class Panel:
             has_text=self.words["new"]
         ).click()
         return self.show()
+
+    def choose_workspace(self, name):
+        """On the screen of a new conversation, which DSH then replaces with another."""
+        self.page.get_by_role("button", name="Choose workspace").click()
+        self.page.get_by_role("menuitem", name=name).click()
 
     @property
     def conversation(self):
@@ -103,6 +110,19 @@ class Panel:
 
     def back(self):
         self.button(self.words["back"]).click()
+
+    def reach(self, label):
+        """A position of the control for who gets a memory."""
+        return self.root.locator(".ecolink-reach [aria-pressed]").get_by_text(label, exact=True)
+
+    def expect_reach(self, label):
+        expect(self.root.locator("[aria-pressed=true]")).to_have_text(label)
+
+    def type_command(self, line):
+        """Into DSH's real message box."""
+        self.message_box.click()
+        self.page.keyboard.insert_text(line)
+        self.page.keyboard.press("Enter")
 
     def offer(self, form="whole"):
         """The line of the open memory for "whole", "page" or "pointer"."""

@@ -4,7 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.e2e.sidebar.panel import SCREEN
 from tests.e2e.sidebar.traffic import HeldCalls, wait_until
+from tests.support.tags import tag
+
+DIARY = "".join(f"## Day {day}\n\n" + f"Nothing on day {day}.\n\n" * 30 for day in range(30))
+HIGHLIGHTED = "[...CSS.highlights.get('ecolink-match')].map(String)"
 
 
 def test_a_save_from_the_command_line_appears_without_polling(panel, running, traffic):
@@ -22,7 +27,7 @@ def test_a_save_from_the_command_line_appears_without_polling(panel, running, tr
 def test_search_and_filters_narrow_the_list(panel, pool):
     pool.fact("Drinks green tea", "drink", universal=True)
     pool.artifact("Tea guide", "Steep the tea for two minutes.")
-    pool.api.post("/entries", json={"content": "Cycles to work", "key": "commute", "pool": "Life"})
+    pool.fact("Cycles to work", "commute", pool="Life")
     expect(panel.rows).to_have_count(3)
 
     panel.search_box.press_sequentially("tea")
@@ -48,7 +53,7 @@ def test_a_long_list_is_paged_and_an_emptied_page_is_left(panel, pool):
     expect(panel.rows).to_have_text([re.compile("Fact 0")])
     expect(panel.button("Next page")).to_be_disabled()
 
-    pool.api.delete(f"/entries/{oldest['ref']}", params={"version": oldest["version"]})
+    pool.trash(oldest)
     expect(panel.rows).to_have_count(20)
 
 
@@ -109,12 +114,66 @@ def test_code_that_runs_over_a_page_is_still_code(panel, pool):
     expect(panel.text.get_by_role("heading")).to_have_text("Afterwards")
 
 
-def test_a_search_opens_a_long_text_at_the_passage_that_matched(panel, pool):
-    pool.artifact("Diary", "Nothing happened. " * 2000 + "Then a zeppelin landed. " + "Quiet. " * 9)
+def test_a_search_opens_at_the_highlighted_match_and_a_section_is_injected(panel, pool):
+    pool.artifact("Diary", DIARY.replace("Nothing on day 20.", "A **Zeppelin** landed.", 1))
     panel.search("zeppelin")
-    expect(panel.rows).to_contain_text(["zeppelin"])
+    expect(panel.rows).to_contain_text(["Zeppelin"])
     panel.preview("Diary")
-    expect(panel.text).to_contain_text("zeppelin landed")
+    expect(panel.text.get_by_text("Zeppelin")).to_be_in_viewport()
+    assert panel.page.evaluate(HIGHLIGHTED) == ["Zeppelin"]
+    outline = panel.root.get_by_role("navigation", name="Outline")
+    expect(outline.locator("[aria-current=true]")).to_have_text("Day 20")
+
+    outline.get_by_role("button", name="Day 7").click()
+    expect(panel.offer("page")).to_contain_text("This section: Day 7")
+    panel.inject("page")
+    [memory] = panel.send().memories
+    assert memory.count("Nothing on day") == memory.count("Nothing on day 7.") == 30
+
+
+def test_tables_formulas_deep_lists_and_citations_survive_a_narrow_sidebar(panel, pool):
+    table = "| Rent | Deposit | Largest total of the year |\n|-|-|-|\n| 15000 | 1 | 1234567890123 |"
+    deep = "".join(f"{'  ' * depth}- level {depth}\n" for depth in range(14))
+    text = f"{table}\n\nSo \\( E = mc^2 \\) [citation:1].\n\n{deep}"
+    pool.artifact("Mix", text, sources=[{"index": 1, "title": "Paper", "url": "https://a.test/p"}])
+    panel.root.evaluate("root => { root.style.width = '299px' }")
+    panel.preview("Mix")
+    expect(panel.text.locator(".katex annotation")).to_contain_text("E = mc^2")
+    expect(panel.text).to_contain_text("level 13")
+    for name in ("[1]", "Paper"):
+        expect(panel.root.get_by_role("link", name=name)).to_have_attribute(
+            "href", "https://a.test/p"
+        )
+    lines = """cells => cells.map((cell) => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length
+    })"""
+    assert panel.text.get_by_role("cell").evaluate_all(lines) == [1, 1, 1]
+    assert panel.text.evaluate("text => text.scrollWidth <= text.clientWidth")
+
+
+def test_on_a_short_screen_most_of_the_height_goes_to_the_text(panel, pool):
+    pool.artifact("Diary", DIARY)
+    panel.page.set_viewport_size({"width": 1280, "height": 600})
+    try:
+        panel.preview("Diary")
+        panel.button("Next page").click()
+        expect(panel.button("Inject a pointer")).to_be_in_viewport()
+        assert panel.text.locator("..").bounding_box()["height"] > 330
+    finally:
+        panel.page.set_viewport_size(SCREEN)
+
+
+def test_the_menu_of_pools_lists_projects_and_not_chats(panel, pool):
+    pool.fact("Cycles to work", pool="Life")
+    pool.web_answer("a-web-chat", tag("drink", "Drinks tea"))
+    expect(panel.rows).to_have_count(2)
+    panel.button("Pool").click()
+    menu = panel.page.get_by_role("menu")
+    expect(menu).to_contain_text("Life")
+    expect(menu).not_to_contain_text("a-web-chat")
+    panel.page.keyboard.press("Escape")
 
 
 def test_an_open_memory_follows_edits_and_keeps_its_older_versions(panel, pool):
@@ -168,14 +227,24 @@ def test_search_preview_and_inject_need_only_the_keyboard(panel, pool):
     press("Enter")
     inject = panel.button("Inject the whole text")
     expect(inject).to_be_enabled()
-    for _stop in ("back", "correct", "trash", "universal", "version", "mode", "text", "inject"):
+    for _stop in (
+        "back",
+        "correct",
+        "trash",
+        *range(4),
+        "pool",
+        "version",
+        "mode",
+        "text",
+        "inject",
+    ):
         press("Tab")
     expect(inject).to_be_focused()
     press("Enter")
     expect(panel.button("Cancel")).to_be_focused()
 
     # Escape closes a menu first, then the memory, then clears the search.
-    panel.root.locator("[aria-haspopup]").filter(visible=True).press("Enter")
+    panel.root.locator("[aria-haspopup]").filter(visible=True).first.press("Enter")
     press("Escape")
     expect(panel.page.get_by_role("menu")).to_have_count(0)
     expect(panel.text).to_be_visible()

@@ -5,30 +5,66 @@ from playwright.sync_api import expect
 from tests.support.tags import tag
 
 
-def text_of(pool, row):
-    return pool.api.get(f"/entries/{row['ref']}/content", params={"limit": 4000}).json()["content"]
-
-
-def test_the_switch_reclassifies_and_says_what_that_affects(panel, pool):
+def test_one_click_sets_who_gets_a_memory(panel, pool):
     pool.fact("Drinks tea", "drink")
     panel.preview("drink")
-    switch = panel.root.get_by_role("switch", name="Universal")
-    expect(panel.root).to_contain_text("Those that have begun are not affected")
-    switch.click()
-    expect(switch).to_be_checked()
-    assert pool.rows()[0]["injectionPolicy"] == "universal"
-    expect(panel.root).to_contain_text("withdraws nothing")
-    switch.click()
-    expect(switch).not_to_be_checked()
-    assert pool.rows()[0]["injectionPolicy"] == "manual"
+    panel.expect_reach("Manual")
+    panel.reach("This project").hover(force=True)
+    expect(panel.root).to_contain_text("It belongs to no project")
+    panel.choose("Move to", "project")
+    outcomes = {
+        "This project": ("project", False, "Opens its project"),
+        "Private": ("manual", True, "No model gets it"),
+        "Universal": ("universal", False, "Opens every new conversation"),
+    }
+    for label, (policy, private, line) in outcomes.items():
+        panel.reach(label).click()
+        panel.expect_reach(label)
+        expect(panel.root).to_contain_text(line)
+        (row,) = pool.rows()
+        assert (row["injectionPolicy"], row["private"], row["pool"]) == (policy, private, "project")
+
+
+def test_the_control_promises_no_opening_to_a_memory_that_is_too_long(panel, pool):
+    pool.change(pool.artifact("Handbook", "长" * 5000), injectionPolicy="universal")
+    panel.preview("Handbook")
+    expect(panel.root).to_contain_text("Too long to open")
+    expect(panel.root).not_to_contain_text("Opens every")
+
+
+def test_several_memories_are_made_private_at_once(panel, pool):
+    for name in ("one", "two", "three"):
+        pool.fact(f"Fact {name}", name)
+    panel.button("Select").click()
+    expect(panel.rows).to_have_count(3)
+    panel.root.get_by_role("checkbox", name="All on this page").check()
+    panel.root.get_by_role("checkbox", name="two").uncheck()
+    expect(panel.root).to_contain_text("2 selected")
+    panel.reach("Private").click()
+    expect(panel.row("one")).to_contain_text("Private")
+    assert {row["key"] for row in pool.rows() if row["private"]} == {"one", "three"}
+
+
+def test_back_keeps_a_typed_correction_and_cancel_discards_it(panel, pool):
+    pool.fact("Drinks tea", "drink")
+    panel.preview("drink")
+    panel.button("Correct").click()
+    panel.root.get_by_label("Text").fill("Drinks coffee")
+    panel.back()
+    expect(panel.row("drink")).to_contain_text("Unsaved correction")
+    panel.row("drink").click()
+    expect(panel.root.get_by_label("Text")).to_have_value("Drinks coffee")
+    panel.button("Cancel").click()
+    panel.back()
+    expect(panel.row("drink")).not_to_contain_text("Unsaved")
 
 
 def test_a_fact_is_corrected_and_a_refusal_keeps_what_was_typed(panel, pool):
     pool.fact("Owns a cat", "pet")
-    row = pool.fact("Drinks tea\r\nNo sugar", "drink")
+    row = pool.fact("Drinks tea\r\nNo sugar\nNo milk\r\nHot", "drink")
     panel.preview("drink")
     panel.button("Correct").click()
-    panel.root.get_by_label("Text").fill("Drinks coffee\nNo sugar")
+    panel.root.get_by_label("Text").fill("Drinks coffee\nNo sugar\nNo milk\nHot")
     panel.root.get_by_label("Name").fill("pet")
     panel.button("Save").click()
     expect(panel.alert).to_contain_text("“pet” is already in use")
@@ -37,7 +73,7 @@ def test_a_fact_is_corrected_and_a_refusal_keeps_what_was_typed(panel, pool):
     panel.root.get_by_label("Text").press("Control+Enter")
     expect(panel.text).to_contain_text("Drinks coffee")
     expect(panel.root.get_by_role("heading", name="coffee")).to_be_visible()
-    assert text_of(pool, row) == "Drinks coffee\r\nNo sugar"
+    assert pool.text(row) == "Drinks coffee\r\nNo sugar\nNo milk\r\nHot"
 
 
 def test_renaming_a_fact_of_many_pages_leaves_its_text_alone(panel, pool):
@@ -60,7 +96,7 @@ def test_a_correction_never_overwrites_a_change_that_the_user_has_not_seen(panel
     expect(panel.alert).to_contain_text("Lives in Hangzhou")
     panel.root.get_by_label("Text").press("Control+Enter")
     expect(panel.button("Save")).to_be_disabled()
-    assert text_of(pool, row) == "Lives in Hangzhou"
+    assert pool.text(row) == "Lives in Hangzhou"
 
     panel.button("Continue with my text").click()
     panel.button("Save").click()
@@ -86,28 +122,30 @@ def test_trashing_asks_first(panel, pool):
 def test_a_memory_trashed_elsewhere_can_no_longer_be_injected(panel, pool):
     row = pool.fact("Drinks tea", "drink")
     panel.preview("drink")
-    pool.api.delete(f"/entries/{row['ref']}", params={"version": row["version"]})
+    pool.trash(row)
     expect(panel.alert).to_contain_text("moved to the trash")
     expect(panel.offer()).to_have_count(0)
 
 
-def test_a_models_suggestions_are_accepted_or_rejected(panel, pool, host):
+def test_a_models_suggestions_are_accepted_rejected_or_kept_beside_the_old_text(panel, pool, host):
     editor = pool.fact("Uses Vim", "editor", universal=True)
     shell = pool.fact("Uses Bash", "shell", universal=True)
-    host.model.script.append(
-        tag("editor", "Uses Emacs", "always") + tag("shell", "Uses Fish", "always")
-    )
+    pool.fact("Types Qwerty", "keys", universal=True)
+    proposals = {"editor": "Uses Emacs", "shell": "Uses Fish", "keys": "Types Dvorak"}
+    host.model.script.append("".join(tag(f"shared/{key}", proposals[key]) for key in proposals))
     panel.send()
-    panel.root.get_by_role("tab", name="Suggestions 2").click()
+    panel.root.get_by_role("tab", name="Suggestions 3").click()
     cards = panel.root.get_by_role("listitem")
     card = cards.filter(has_text="editor")
     expect(card.get_by_role("definition")).to_have_text(["Uses Vim", "Uses Emacs"])
 
     card.get_by_role("button", name="Accept").click()
+    cards.filter(has_text="Dvorak").get_by_role("button", name="Keep both").click()
     expect(cards).to_have_count(1)
+    assert len(pool.rows(query="Types")) == 2
     panel.button("Reject").click()
     expect(panel.root).to_contain_text("Nothing to review")
-    assert (text_of(pool, editor), text_of(pool, shell)) == ("Uses Emacs", "Uses Bash")
+    assert (pool.text(editor), pool.text(shell)) == ("Uses Emacs", "Uses Bash")
 
 
 def test_a_workspaces_pool_is_named_without_its_path(panel, host):

@@ -24,7 +24,6 @@ def test_a_chinese_user_searches_pages_injects_and_reclassifies(browser, running
         expect(panel.rows).to_have_text([re.compile("回调 重试方案.*完整成果 · 共享池", re.S)])
         panel.preview("回调 重试方案")
         expect(panel.offer("whole")).to_contain_text("超出 3,000 字的预算")
-        expect(panel.button("注入全文")).to_be_disabled()
 
         panel.root.get_by_role("tab", name="原文").click()
         panel.button("下一页").click()
@@ -33,13 +32,16 @@ def test_a_chinese_user_searches_pages_injects_and_reclassifies(browser, running
         panel.button("注入本页").click()
         expect(panel.offer("page")).to_contain_text("待进入上下文")
         assert host.model.requests_of(panel.conversation) == []
-        [memory] = panel.send("你好").memories
+        request = panel.send("你好")
+        [memory] = request.memories
+        assert "用户" in request.system
+        assert "lasting fact" not in request.system
         expect(panel.offer("page")).to_contain_text("已进入上下文")
         assert shown in memory
         assert len(memory) == cost
 
-        panel.root.get_by_role("switch", name="通用").click()
-        expect(panel.root).to_contain_text("不会撤回已进入上下文的内容")
+        panel.reach("通用").click()
+        panel.expect_reach("通用")
         assert [row["key"] for row in pool.rows(injectionPolicy="universal")] == ["回调 重试方案"]
         # Slash commands follow the browser's language too.
         assert "完整成果" in host.command(panel.conversation, "/ecolink-list 重试")["text"]
@@ -154,3 +156,76 @@ def test_slow_replies_for_one_conversation_never_reach_another(panel, pool):
     expect(panel.root).to_have_attribute("data-conversation", first)
     panel.expect_status("whole", "pending")
     assert len(panel.send().memories) == 1
+
+
+def test_a_double_click_on_cancel_cancels_one(panel, pool):
+    for text in ("First", "Second"):
+        pool.click(panel.conversation, pool.fact(text))
+    panel.view("conversation")
+    panel.row("First").get_by_role("button", name="Cancel").click()
+    expect(panel.rows).to_have_count(1)
+    # The second row has moved up under the pointer.
+    panel.page.mouse.down(click_count=2)
+    panel.page.mouse.up(click_count=2)
+    [memory] = panel.send().memories
+    assert "Second" in memory
+
+
+def test_a_text_over_the_budget_is_refused_and_one_more_click_sends_it_whole(panel, pool):
+    pool.artifact("Design", LONG)
+    panel.preview("Design")
+    panel.button("Inject the whole text").click()
+    expect(panel.offer("whole")).to_contain_text(re.compile(r"Not injected: it needs 6,\d{3}"))
+    assert pool.statuses(panel.conversation) == []
+    panel.button("Send it whole").click()
+    panel.expect_status("whole", "pending")
+    assert LONG in panel.send().memories[0]
+
+
+def test_a_page_injected_before_the_first_message_goes_with_the_whole_opening(panel, pool):
+    pool.fact("Drinks tea. " * 60, "drink", universal=True)
+    pool.artifact("Design", LONG)
+    panel.preview("Design")
+    panel.inject("page")
+    opening, page = panel.send().memories
+    assert "Drinks tea" in opening
+    assert "第 0 段" in page
+    panel.expect_status("page", "admitted")
+
+
+def test_the_list_does_not_call_a_corrected_text_in_context(panel, pool):
+    row = pool.fact("Lives in Suzhou", "home")
+    pool.click(panel.conversation, row)
+    panel.send()
+    expect(panel.row("home").get_by_text("In context", exact=True)).to_be_visible()
+    pool.change(row, content="Lives in Ningbo")
+    expect(panel.row("home")).to_contain_text("Older text in context")
+    expect(panel.row("home").get_by_text("In context", exact=True)).to_have_count(0)
+
+
+def test_a_private_memory_is_sent_by_a_click_and_a_trashed_one_is_not(panel, pool):
+    pool.fact("Sees a therapist", "therapy", private=True)
+    pool.fact("Drinks tea", "drink")
+    for name in ("therapy", "drink"):
+        panel.preview(name)
+        panel.inject()
+        panel.back()
+    panel.preview("drink")
+    panel.button("Move to trash").click()
+    panel.page.get_by_role("dialog").get_by_role("button", name="Move to trash").click()
+    panel.view("conversation")
+    expect(panel.group("Not sent")).to_contain_text("drink")
+    [memory] = panel.send().memories
+    assert "Sees a therapist" in memory
+
+
+def test_what_was_queued_before_choosing_another_workspace_can_be_brought_along(panel, pool, host):
+    pool.fact("Drinks tea", "drink")
+    host.open_workspace(host.dsh.folder("elsewhere"))
+    panel.preview("drink")
+    panel.inject()
+    panel.choose_workspace("elsewhere")
+    expect(panel.notice).to_contain_text("drink")
+    panel.notice.get_by_role("button", name="Move here").click()
+    expect(panel.notice).to_have_count(0)
+    assert "Drinks tea" in panel.show().send().text

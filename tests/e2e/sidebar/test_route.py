@@ -2,7 +2,7 @@
 
 from itertools import dropwhile
 
-import httpx
+import httpx2
 import pytest
 
 
@@ -61,7 +61,7 @@ def test_only_the_panels_own_files_are_served(host):
 
 
 def test_a_browser_that_dsh_has_not_signed_in_gets_nothing(host):
-    with httpx.Client(base_url=host.http.base_url, trust_env=False) as stranger:
+    with httpx2.Client(base_url=host.http.base_url, trust_env=False) as stranger:
         assert stranger.post("api/ecolink/call?name=search", json={}).status_code == 401
         assert stranger.get("api/ecolink/events").status_code == 401
 

@@ -2,6 +2,10 @@
 
 import json
 import re
+import signal
+import sqlite3
+import sys
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -33,8 +37,7 @@ def test_with_the_service_stopped_it_reads_and_injects_and_then_recovers(page, e
 
         panel.preview("drink")
         changes = [
-            panel.root.get_by_role("switch"),
-            *map(panel.button, ("Correct", "Move to trash")),
+            *map(panel.button, ("Universal", "Correct", "Move to trash")),
         ]
         for control in changes:
             expect(control).to_be_disabled()
@@ -44,9 +47,53 @@ def test_with_the_service_stopped_it_reads_and_injects_and_then_recovers(page, e
 
         ecolink.serve(port=service.port)
         expect(panel.root).not_to_contain_text("service is not running")
-        panel.root.get_by_role("switch").click()
-        expect(panel.root.get_by_role("switch")).to_be_checked()
+        panel.reach("Universal").click()
+        panel.expect_reach("Universal")
         traffic.assert_told_no_secret(ecolink, service.url)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot suspend a process by signal")
+def test_a_change_that_was_refused_while_the_service_slept_does_not_happen(page, ecolink, model):
+    service = ecolink.serve()
+    pool = Pool(service)
+    pool.fact("Drinks tea", "drink")
+    with Dsh(ecolink, model, service.url) as dsh:
+        panel = Panel(page, dsh.web()).open()
+        panel.preview("drink")
+        panel.expect_reach("Manual")
+        service.process.send_signal(signal.SIGSTOP)
+        try:
+            panel.reach("Universal").click()
+            panel.type_command("/ecolink-push Never stored")
+            expect(panel.alert).to_contain_text("reading only")
+            expect(panel.notice).to_contain_text("reading only")
+            expect(panel.message_box).to_contain_text("Never stored")
+        finally:
+            service.process.send_signal(signal.SIGCONT)
+        pool.fact("Written after waking", "later")
+        expect(panel.button("Correct")).to_be_enabled()
+        assert [row["injectionPolicy"] for row in pool.rows()] == ["manual", "manual"]
+
+
+def test_a_change_with_no_answer_yet_is_called_unknown_and_then_settled(page, ecolink, model):
+    service = ecolink.serve()
+    pool = Pool(service)
+    pool.fact("Drinks tea", "drink")
+    with Dsh(ecolink, model, service.url) as dsh:
+        panel = Panel(page, dsh.web()).open()
+        panel.preview("drink")
+        panel.expect_reach("Manual")
+        with closing(sqlite3.connect(ecolink.database, timeout=30)) as another_writer:
+            another_writer.execute("BEGIN IMMEDIATE")
+            panel.reach("Universal").click()
+            panel.type_command("/ecolink-push Stored late")
+            expect(panel.alert).to_contain_text("the outcome is unknown")
+            expect(panel.notice).to_contain_text("the outcome is unknown")
+
+        panel.expect_reach("Universal")
+        expect(panel.alert).to_have_count(0)
+        expect(panel.notice).to_contain_text("Added 1 fact")
+        expect(panel.message_box).not_to_contain_text("Stored late")
 
 
 def test_a_missing_pool_and_the_opening_that_it_cost_are_reported(page, ecolink, model):

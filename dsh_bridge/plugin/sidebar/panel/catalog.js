@@ -10,23 +10,27 @@ import {
   Pager,
   ReadFailure,
 } from "./controls.js";
+import { drafts } from "./editor.js";
 import { useReply } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
-import { moveByArrows, RowItem, StatusTag, Traits } from "./rows.js";
+import { BulkReach } from "./reach.js";
+import { isHeld, moveByArrows, nameOf, RowItem, StatusTag, Traits } from "./rows.js";
 
 /** @import { Place, Row, Snapshot } from "./replies.js" */
 
 const ROWS = 20;
 // The service reads no more of a query than this.
 const QUERY_CHARS = 500;
-// A long text opens at the passage that matched, unless that is on its first page anyway.
-const NEAR_THE_START = 2000;
 const EVERYTHING = { query: "", injectionPolicy: "", kind: "", pool: "" };
 
-/** @param {{ snapshots: Snapshot[], open: (place: Place) => void }} props */
-export function Catalog({ snapshots, open }) {
+/** @param {{ snapshots: Snapshot[], readOnly: boolean, open: (place: Place) => void }} props */
+export function Catalog({ snapshots, readOnly, open }) {
   const [scope, setScope] = React.useState(EVERYTHING);
   const [offset, setOffset] = React.useState(0);
+  // By ref, while the user is selecting. It lasts through searches and pages.
+  const [selected, setSelected] = React.useState(
+    /** @type {Map<string, Row> | undefined} */ (undefined),
+  );
   const list = React.useRef(/** @type {HTMLUListElement | null} */ (null));
   const asked = { ...scope, offset, limit: ROWS };
   const { reply, failure, current } = useReply("search", asked, ["entry", "pool"]);
@@ -41,22 +45,32 @@ export function Catalog({ snapshots, open }) {
     list.current?.scrollTo({ top: 0 });
   }, [scope, reply?.offset]);
 
+  const shown = reply?.items ?? [];
+
+  /** @param {Row[]} rows @param {string} label */
+  function tickBox(rows, label) {
+    const checked = rows.length > 0 && rows.every(({ ref }) => selected?.has(ref));
+    function toggle() {
+      const next = new Map(selected);
+      for (const row of rows) {
+        if (checked) next.delete(row.ref);
+        else next.set(row.ref, row);
+      }
+      setSelected(next);
+    }
+    return h("input", { type: "checkbox", checked, "aria-label": label, onChange: toggle });
+  }
+
   /** @param {Row} row */
   function item(row) {
     const own = snapshots.filter((snapshot) => snapshot.entry.ref === row.ref);
-    const status = /** @type {const} */ (["pending", "admitted"]).find((wanted) =>
-      own.some((snapshot) => snapshot.status === wanted),
-    );
-    const tags = h(
-      React.Fragment,
-      null,
-      h(Traits, { row }),
-      row.injectionPolicy === "universal" && h(ui.Tag, { tone: "info" }, t("universal")),
-      status && h(StatusTag, { status }),
-    );
-    const { ref, matchOffset = 0 } = row;
-    const place = { ref, offset: matchOffset < NEAR_THE_START ? 0 : matchOffset };
-    return h(RowItem, { key: row.ref, row, tags, open: () => open(place) });
+    return h(RowItem, {
+      key: row.ref,
+      row,
+      tags: h(RowTags, { row, snapshots: own }),
+      lead: selected && tickBox([row], nameOf(row)),
+      open: () => open({ ref: row.ref, query: scope.query }),
+    });
   }
 
   function results() {
@@ -95,7 +109,22 @@ export function Catalog({ snapshots, open }) {
         { className: "ecolink-note", role: "status" },
         reply && t("total", { count: reply.total }),
       ),
+      h(
+        Action,
+        {
+          disabled: readOnly && !selected,
+          onClick: () => setSelected(selected ? undefined : new Map()),
+        },
+        t(selected ? "select.done" : "select"),
+      ),
     ),
+    selected &&
+      h(
+        "label",
+        { className: "ecolink-select-all ecolink-note" },
+        tickBox(shown, t("select.all")),
+        t("select.all"),
+      ),
     h(ReadFailure, { failure }),
     results(),
     reply &&
@@ -109,6 +138,29 @@ export function Catalog({ snapshots, open }) {
         previous: offset > 0 ? () => setOffset(offset - ROWS) : undefined,
         next: offset + ROWS < reply.total ? () => setOffset(offset + ROWS) : undefined,
       }),
+    selected &&
+      h(BulkReach, {
+        // A row that is on show counts as the user sees it now.
+        rows: [...selected.values()].map((row) => shown.find(({ ref }) => ref === row.ref) ?? row),
+        done: () => setSelected(undefined),
+      }),
+  );
+}
+
+/** @param {{ row: Row, snapshots: Snapshot[] }} props */
+function RowTags({ row, snapshots }) {
+  const held = snapshots.filter(isHeld);
+  const current = held.filter(({ outdated }) => !outdated);
+  const status = current.find((one) => one.status === "pending")?.status ?? current[0]?.status;
+  const { injectionPolicy: policy } = row;
+  return h(
+    React.Fragment,
+    null,
+    drafts.has(row.ref) && h(ui.Tag, { tone: "warning" }, t("editor.unsaved")),
+    h(Traits, { row }),
+    !row.private && policy !== "manual" && h(ui.Tag, { tone: "info" }, t(policy)),
+    status && h(StatusTag, { status }),
+    !status && held[0] && h(ui.Tag, null, t(`${held[0].status}.older`)),
   );
 }
 
@@ -156,13 +208,15 @@ function SearchBox({ search }) {
 /** @param {{ scope: typeof EVERYTHING, narrow: (change: Partial<typeof EVERYTHING>) => void }} props */
 function Filters({ scope, narrow }) {
   const pools = useReply("pools", {}, ["pool", "entry"]).reply?.items ?? [];
-  /** @param {("universal" | "manual" | "fact" | "artifact")[]} ids */
+  // There is one for every web chat, and a search finds what they hold.
+  const listed = pools.filter(({ kind }) => kind !== "chat");
+  /** @param {("universal" | "project" | "manual" | "fact" | "artifact")[]} ids */
   const named = (...ids) => ids.map((id) => ({ id, label: t(id) }));
   /** @type {["injectionPolicy" | "kind" | "pool", { id: string, label: string }[]][]} */
   const filters = [
-    ["injectionPolicy", named("universal", "manual")],
+    ["injectionPolicy", named("universal", "project", "manual")],
     ["kind", named("fact", "artifact")],
-    ["pool", pools.map(({ id, name }) => ({ id, label: name }))],
+    ["pool", listed.map(({ id, name }) => ({ id, label: name }))],
   ];
   return filters.map(([field, options]) =>
     h(Choice, {

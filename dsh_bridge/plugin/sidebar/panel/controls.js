@@ -10,7 +10,8 @@ import { h, React, t, ui } from "./host.js";
 
 /**
  * A small button. It stays focusable while disabled, since a truly disabled one would drop the
- * keyboard's place when, say, the last page is reached.
+ * keyboard's place when, say, the last page is reached. It ignores the second click of a double
+ * click, which would land on whatever has taken its place.
  * @param {ButtonProps} props
  */
 export function Action({ disabled, onClick, ...props }) {
@@ -18,7 +19,7 @@ export function Action({ disabled, onClick, ...props }) {
     size: "sm",
     ...props,
     "aria-disabled": disabled || undefined,
-    onClick: disabled ? undefined : onClick,
+    onClick: (event) => disabled || event.detail > 1 || onClick?.(event),
   });
 }
 
@@ -41,10 +42,10 @@ export function IconAction({ icon, label, disabled, onClick }) {
  * A drop-down choice. The empty id stands for "any", and shows the choice's own name.
  * @param {{
  *   name: string, value: string, options: { id: string, label: string }[], shown?: string,
- *   onChange: (id: string) => void,
+ *   disabled?: boolean, onChange: (id: string) => void,
  * }} props
  */
-export function Choice({ name, value, options, shown, onChange }) {
+export function Choice({ name, value, options, shown, disabled, onChange }) {
   const [open, setOpen] = React.useState(false);
   const chosen = shown ?? options.find((option) => option.id === value)?.label;
   const anchor = h(
@@ -54,6 +55,7 @@ export function Choice({ name, value, options, shown, onChange }) {
       "aria-label": value ? t("labelled", { name, value: chosen ?? "" }) : name,
       "aria-haspopup": "menu",
       "aria-expanded": open,
+      disabled,
       onClick: () => setOpen(!open),
     },
     h("span", { className: "ecolink-clipped" }, (value && chosen) || name),
@@ -90,14 +92,14 @@ export function Pager({ label, hidden, restart, previous, next }) {
   );
 }
 
-/** @param {{ tone?: "error" | "warning", retry?: () => void, children?: ReactNode }} props */
-export function Notice({ tone = "error", retry, children }) {
+/** @param {{ tone?: "error" | "warning", retry?: () => void, retryLabel?: string, children?: ReactNode }} props */
+export function Notice({ tone = "error", retry, retryLabel = t("retry"), children }) {
   return h(
     "div",
     { className: `ecolink-notice ecolink-${tone}`, role: tone === "error" ? "alert" : "status" },
     h(tone === "error" ? ui.IconWarningOutlineRegular : ui.IconInfoOutlineRegular, { size: 14 }),
     h("p", null, children),
-    retry && h(Action, { variant: "outline", onClick: retry }, t("retry")),
+    retry && h(Action, { variant: "outline", onClick: retry }, retryLabel),
   );
 }
 

@@ -3,7 +3,7 @@
 import { Action, dotted, Empty, Loading, Notice, Pager, ReadFailure } from "./controls.js";
 import { usePages, useReply, useWriter } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
-import { moveByArrows, RowItem } from "./rows.js";
+import { moveByArrows, RowItem, WaitsTag } from "./rows.js";
 
 /**
  * @import { ReactNode } from "react"
@@ -24,12 +24,19 @@ export function Conversation({ open }) {
 
   /** @param {Snapshot} snapshot */
   function snapshotItem(snapshot) {
-    const { id, entry, number, offset, status } = snapshot;
-    const show = snapshot.trashed ? undefined : () => open({ ref: entry.ref, number, offset });
+    const { id, entry, number, offset, end, form, status } = snapshot;
+    const place = {
+      ref: entry.ref,
+      number,
+      offset,
+      ...(form === "page" && { limit: end - offset }),
+    };
+    const show = snapshot.trashed ? undefined : () => open(place);
     const actions = {
       pending: action(t("cancel"), () => canceller.write("cancel", { id })),
       admitted: null,
       compacted: show && action(t("inject.again"), show),
+      withdrawn: show && action(t("inject.choose"), show),
     };
     return h(RowItem, {
       key: id,
@@ -79,6 +86,7 @@ export function Conversation({ open }) {
     }),
     group("admitted"),
     group("compacted"),
+    group("withdrawn"),
     h(Group, {
       title: t(opening === "waiting" ? "leftOut.soon" : "leftOut"),
       hint: t("leftOut.hint", { budget }),
@@ -111,7 +119,7 @@ function noteOn({ form, offset, end, totalChars, number, cost }) {
 }
 
 /** @param {{ snapshot: Snapshot }} props */
-function SnapshotTags({ snapshot: { opening, outdated, trashed, status, fits } }) {
+function SnapshotTags({ snapshot: { opening, outdated, trashed, status, fits, waits } }) {
   return h(
     React.Fragment,
     null,
@@ -119,5 +127,6 @@ function SnapshotTags({ snapshot: { opening, outdated, trashed, status, fits } }
     outdated && !trashed && h(ui.Tag, null, t("outdated")),
     trashed && h(ui.Tag, null, t("trashed")),
     status === "pending" && !fits && h(ui.Tag, { tone: "danger" }, t("blocked")),
+    waits && h(WaitsTag),
   );
 }

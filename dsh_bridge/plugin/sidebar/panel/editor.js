@@ -5,7 +5,21 @@ import { Bound, useWriter } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
 import { call } from "./route-client.js";
 
-/** @import { Page } from "./replies.js" */
+/**
+ * @import { Page } from "./replies.js"
+ * @typedef {object} Draft
+ * @property {Page} original
+ * @property {string} key
+ * @property {string} content
+ * @property {string} version The one that the user has had a chance to see.
+ */
+
+/**
+ * By ref, what has been typed and neither saved nor cancelled. It outlives its editor, which goes
+ * with Back, another conversation or another language.
+ * @type {Map<string, Draft>}
+ */
+export const drafts = new Map();
 
 /** @param {{ entry: Page, done: () => void }} props */
 export function Editor({ entry, done }) {
@@ -42,25 +56,32 @@ function useWholeText(entry) {
 
 /** @param {{ stored: Page, done: () => void }} props */
 function Form({ stored, done }) {
-  const [original] = React.useState(stored);
-  const [key, setKey] = React.useState(original.key ?? "");
-  const [content, setContent] = React.useState(original.content);
-  // Saving names the version that the user has had a chance to see, and is refused if it is stale.
-  const [version, setVersion] = React.useState(original.version);
+  const { ref } = stored;
+  const [draft, setDraft] = React.useState(
+    drafts.get(ref) ?? {
+      original: stored,
+      key: stored.key ?? "",
+      content: stored.content,
+      version: stored.version,
+    },
+  );
+  const { original, key, content, version } = draft;
   const { write, busy, failure } = useWriter();
   const overtaken = stored.content !== original.content || stored.key !== original.key;
   const unseen = overtaken && version !== stored.version;
 
+  /** @param {Partial<Draft>} change */
+  function revise(change) {
+    drafts.set(ref, { ...draft, ...change });
+    setDraft({ ...draft, ...change });
+  }
+  function finish() {
+    drafts.delete(ref);
+    done();
+  }
   async function save() {
-    // A textarea turns every line end into LF.
-    const typed = original.content.includes("\r\n") ? content.replace(/\r?\n/g, "\r\n") : content;
-    const change = {
-      ref: original.ref,
-      version: overtaken ? version : stored.version,
-      key,
-      content: content === original.content ? content : typed,
-    };
-    if (!unseen && (await write("change", change))) done();
+    const change = { ref, version: overtaken ? version : stored.version, key, content };
+    if (!unseen && (await write("change", { ...change, keepLineEnds: true }))) finish();
   }
 
   return h(
@@ -85,7 +106,7 @@ function Form({ stored, done }) {
       h(ui.Input, {
         value: key,
         placeholder: t("editor.optional"),
-        onChange: (event) => setKey(event.target.value),
+        onChange: (event) => revise({ key: event.target.value }),
       }),
     ),
     h(
@@ -98,7 +119,7 @@ function Form({ stored, done }) {
         autoFocus: true,
         "aria-label": t("editor.text"),
         onChange: (/** @type {import("react").ChangeEvent<HTMLTextAreaElement>} */ event) =>
-          setContent(event.target.value),
+          revise({ content: event.target.value }),
       }),
     ),
     unseen &&
@@ -113,7 +134,7 @@ function Form({ stored, done }) {
           null,
           h(
             Action,
-            { variant: "outline", onClick: () => setVersion(stored.version) },
+            { variant: "outline", onClick: () => revise({ version: stored.version }) },
             t("editor.keep"),
           ),
         ),
@@ -123,7 +144,7 @@ function Form({ stored, done }) {
       "footer",
       null,
       h("p", { className: "ecolink-note" }, t("editor.hint")),
-      h(Action, { variant: "outline", onClick: done }, t("cancel")),
+      h(Action, { variant: "outline", onClick: finish }, t("cancel")),
       h(Action, { variant: "primary", type: "submit", disabled: busy || unseen }, t("save")),
     ),
   );

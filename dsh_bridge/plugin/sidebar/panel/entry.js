@@ -1,9 +1,10 @@
 // One memory: what it is, its classification, and the ways to correct or trash it.
 
 import { Action, IconAction, isComposing, Loading, Notice, ReadFailure } from "./controls.js";
-import { Editor } from "./editor.js";
+import { drafts, Editor } from "./editor.js";
 import { useReply, useWriter } from "./hooks.js";
 import { h, React, t, ui } from "./host.js";
+import { EntryReach } from "./reach.js";
 import { Reader } from "./reader.js";
 import { factsAbout, Traits } from "./rows.js";
 
@@ -11,7 +12,7 @@ import { factsAbout, Traits } from "./rows.js";
 
 /** @param {{ place: Place, readOnly: boolean, close: () => void }} props */
 export function Entry({ place, readOnly, close }) {
-  const [editing, setEditing] = React.useState(false);
+  const [editing, setEditing] = React.useState(drafts.has(place.ref));
   const [trashing, setTrashing] = React.useState(false);
   const root = React.useRef(/** @type {HTMLElement | null} */ (null));
   const { reply, failure } = useReply("read", { ref: place.ref, limit: 1 }, ["entry", "pool"]);
@@ -19,6 +20,7 @@ export function Entry({ place, readOnly, close }) {
   // A correction in progress stays, so that the user's words are not lost with the memory.
   const entry = gone && !editing ? undefined : reply;
   const title = reply ? (reply.key ?? t("unnamed")) : "";
+  const about = entry && h("p", { className: "ecolink-note ecolink-about" }, factsAbout(entry));
   React.useEffect(() => {
     if (!editing) root.current?.focus();
   }, [editing]);
@@ -70,37 +72,9 @@ export function Entry({ place, readOnly, close }) {
       h(TrashDialog, { entry, trashed: close, dismiss: () => setTrashing(false) }),
     gone ? h(Notice, null, t("gone")) : h(ReadFailure, { failure }),
     !entry && !failure && h(Loading),
-    entry && h("p", { className: "ecolink-note ecolink-about" }, factsAbout(entry)),
+    editing && about,
     entry && editing && h(Editor, { entry, done: () => setEditing(false) }),
-    entry && !editing && h(Classification, { entry, readOnly }),
-    entry && !editing && h(Reader, { entry, place }),
-  );
-}
-
-/** @param {{ entry: Page, readOnly: boolean }} props */
-function Classification({ entry: { ref, version, injectionPolicy }, readOnly }) {
-  const { write, failure } = useWriter();
-  return h(
-    React.Fragment,
-    null,
-    h(
-      "div",
-      { className: "ecolink-setting" },
-      h(
-        "div",
-        null,
-        h("span", { className: "ecolink-name" }, t("universal")),
-        h("p", { className: "ecolink-note" }, t(`policy.${injectionPolicy}`)),
-      ),
-      h(ui.Switch, {
-        label: t("universal"),
-        checked: injectionPolicy === "universal",
-        disabled: readOnly,
-        onChange: (on) =>
-          write("change", { ref, version, injectionPolicy: on ? "universal" : "manual" }),
-      }),
-    ),
-    failure && h(Notice, null, failure.message),
+    entry && !editing && h(Reader, { entry, place }, about, h(EntryReach, { entry, readOnly })),
   );
 }
 

@@ -1,14 +1,16 @@
 // Reading from and writing to the service, on behalf of the panel's one conversation.
 
 import { React, t } from "./host.js";
-import { call } from "./route-client.js";
+import { call, Failure } from "./route-client.js";
 
 /**
  * @import { Feed, Topic } from "./feed.js"
  * @import { Replies } from "./replies.js"
- * @import { Failure } from "./route-client.js"
  * @typedef {{ conversation: string, feed: Feed }} Binding
  */
+
+// After this long, the user is told that a change may or may not have been made.
+const DOUBT_MS = 3000;
 
 export const Bound = React.createContext(/** @type {Binding} */ ({}));
 /** Whether the top of the panel is saying that the service cannot be used. */
@@ -94,13 +96,17 @@ export function useWriter() {
     writing.current = true;
     setBusy(true);
     setFailed(undefined);
+    const unanswered = { failure: new Failure({ code: "no_answer_yet" }), retry: () => {} };
+    const doubt = setTimeout(() => setFailed(unanswered), DOUBT_MS);
     try {
       await call(conversation, name, values);
+      setFailed(undefined);
       return true;
     } catch (failure) {
       setFailed({ failure: /** @type {Failure} */ (failure), retry: () => write(name, values) });
       return false;
     } finally {
+      clearTimeout(doubt);
       writing.current = false;
       setBusy(false);
       feed.announce();

@@ -72,7 +72,6 @@ export type Primitives = Record<`Icon${IconName}OutlineRegular`, Icon> & {
     className?: string;
   }>;
   StateDot: FC<{ state: "ongoing" }>;
-  Switch: FC<{ checked: boolean; label: string; disabled?: boolean; onChange(on: boolean): void }>;
   Tag: FC<{ tone?: Tone; children?: ReactNode }>;
   Tooltip: FC<{ label: string; side?: "top" | "bottom"; portal?: boolean; delayMs?: number }>;
 };
@@ -88,10 +87,30 @@ export interface TabProps {
   useTabInfo(): { tab: { title: string; visible: boolean } };
 }
 
+/** What DSH passes to a notice above the message box. */
+export interface DockProps {
+  sessionId: string;
+  session: { blank: boolean };
+  input: { draft: string };
+  inputActions: { setDraft(text: string): void };
+}
+
+/** A slash command that has just run. */
+export interface Ran {
+  id: number;
+  conversation: string;
+  name: string;
+  outcome: { kind: "success" | "error"; text: string };
+}
+
 type Dispose = () => void;
 
 export interface ClientContext {
   effect(start: () => Dispose): Dispose;
+  on(
+    event: "command/executed",
+    listener: (conversation: string, name: string, outcome: Ran["outcome"]) => void,
+  ): Dispose;
   locale: {
     register(namespace: string, tables: Record<"zh" | "en", Record<string, string>>): Dispose;
     bind(namespace: string): (key: string, values?: Record<string, string>) => string;
@@ -100,7 +119,7 @@ export interface ClientContext {
   };
   slots: {
     inject(slot: string, fill: () => Dispose): Dispose;
-    register(options: { name: string } & Record<string, unknown>, view: FC<TabProps>): Dispose;
+    register(options: { name: string } & Record<string, unknown>, view: FC<never>): Dispose;
   };
   sidebarRight: { openTab(kind: string): void };
   sidebarRightTabs: { register(tab: object): Dispose };

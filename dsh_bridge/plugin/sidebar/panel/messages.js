@@ -13,6 +13,8 @@ export const MESSAGES = {
   fact: ["Fact", "事实"],
   artifact: ["Artifact", "完整成果"],
   universal: ["Universal", "通用"],
+  project: ["This project", "本项目"],
+  private: ["Private", "私密"],
   manual: ["Manual", "非通用"],
   pinned: ["Pinned", "置顶"],
   archived: ["Archived", "已归档"],
@@ -42,14 +44,16 @@ export const MESSAGES = {
   "range.rows": ["{first}–{last} of {total}", "第 {first}–{last} 条，共 {total} 条"],
   "range.chars": ["Characters {first}–{last} of {total}", "第 {first}–{last} 字，共 {total} 字"],
 
-  "policy.universal": [
-    "New conversations open with it. Turning this off withdraws nothing that a conversation already has.",
-    "新对话开局时会自动带上。关闭后只影响之后的对话，不会撤回已进入上下文的内容。",
-  ],
-  "policy.manual": [
-    "Turn on to have new conversations open with it. Those that have begun are not affected.",
-    "开启后，新对话开局时会自动带上；已经开始的对话不受影响。",
-  ],
+  select: ["Select", "多选"],
+  "select.done": ["Done", "完成"],
+  "select.all": ["All on this page", "全选本页"],
+  selection: ["Selected memories", "所选记忆"],
+  selected: ["{count} selected", "已选 {count} 条"],
+  reach: ["Who gets it", "谁能用到"],
+  "reach.hint": ["Point at a choice to see who gets them.", "把鼠标移到选项上，可查看谁能用到。"],
+  move: ["Move to", "移到"],
+  outline: ["Outline", "大纲"],
+  sources: ["Sources", "来源"],
   versions: ["Version", "版本"],
   version: ["Version {number}", "第 {number} 版"],
   "version.current": ["Version {number} (current)", "第 {number} 版（当前）"],
@@ -68,6 +72,7 @@ export const MESSAGES = {
     "This fact was changed elsewhere while you were typing. It now reads:",
     "你编辑期间，这条事实在别处被修改了。现在的内容是：",
   ],
+  "editor.unsaved": ["Unsaved correction", "更正未保存"],
   "editor.keep": ["Continue with my text", "仍用我的内容"],
   trash: ["Move to trash", "移到回收站"],
   "trash.title": ["Move this memory to the trash?", "把这条记忆移到回收站？"],
@@ -84,6 +89,7 @@ export const MESSAGES = {
   "form.whole": ["Whole text", "全文"],
   "form.pointer": ["Pointer", "指针"],
   "offer.page": ["This page, {first}–{last}", "本页：第 {first}–{last} 字"],
+  "offer.section": ["This section: {title}", "本节：{title}"],
   "offer.pointer": ["Pointer, for the model to read it all", "指针：让模型自己读取全文"],
   inject: ["Inject", "注入"],
   "inject.whole": ["Inject the whole text", "注入全文"],
@@ -93,6 +99,16 @@ export const MESSAGES = {
   "inject.again": ["Inject again…", "重新注入…"],
   cost: ["{cost} of {budget} characters", "占用 {cost} / {budget} 字"],
   "cost.over": ["{cost} is over the budget of {budget}", "需要 {cost} 字，超出 {budget} 字的预算"],
+  overBudget: [
+    "Not injected: it needs {cost} characters, and the budget is {budget}. You may send it whole this once. It then takes that room until the conversation is compacted.",
+    "未注入：全文需要 {cost} 字，而预算是 {budget} 字。你可以破例发送一次全文，它会一直占用上下文，直到对话被压缩。",
+  ],
+  "overBudget.send": ["Send it whole", "仍然发送全文"],
+  waits: ["A step later", "顺延一步"],
+  "waits.hint": [
+    "The opening and what is queued before it fill the next step, so this enters in a later one.",
+    "下一步的预算已被开局和排在前面的内容占用，这条会在之后的步骤进入。",
+  ],
   "cost.spent": ["takes {cost} characters", "占用 {cost} 字"],
 
   pending: ["Pending", "待进入上下文"],
@@ -100,6 +116,8 @@ export const MESSAGES = {
     "These go with your next message, up to {budget} characters a step. The rest wait for the step after.",
     "随下一条消息进入，每步最多 {budget} 字；放不下的顺延到下一步。",
   ],
+  "pending.older": ["Older text pending", "旧版本待进入"],
+  "admitted.older": ["Older text in context", "上下文中是旧版本"],
   admitted: ["In context", "已进入上下文"],
   "admitted.hint": [
     "The model can see these, though the chat does not show them.",
@@ -110,24 +128,29 @@ export const MESSAGES = {
     "DSH compacted the conversation, so the model no longer sees these.",
     "DSH 压缩了对话，模型已看不到这些内容。",
   ],
+  withdrawn: ["Not sent", "未发送"],
+  "withdrawn.hint": [
+    "These were moved to the trash or became private before they could enter.",
+    "这些记忆在进入上下文之前被移到回收站或变为私密。",
+  ],
   leftOut: ["Left out of the opening", "开局遗漏"],
   "leftOut.soon": ["Will not fit the opening", "开局放不下"],
   "leftOut.hint": [
-    "Universal, but past the budget of {budget} characters.",
-    "这些是通用记忆，但超出了 {budget} 字的预算。",
+    "Universal or this project's, but past the budget of {budget} characters.",
+    "这些是通用或本项目的记忆，但超出了 {budget} 字的预算。",
   ],
   opening: ["Opening", "开局"],
   "opening.hint": [
-    "These universal memories enter when you send the first message, after anything pending.",
-    "发出第一条消息时，这些通用记忆会自动注入，排在待进入的内容之后。",
+    "These enter when you send the first message, before anything pending.",
+    "发出第一条消息时，这些记忆会自动注入，排在待进入的内容之前。",
   ],
   "opening.waiting.empty": [
-    "Universal memories go with the first message, and you have none yet.",
-    "通用记忆会随第一条消息进入上下文，目前还没有通用记忆。",
+    "Memories that are Universal or for This project go with the first message. There are none yet.",
+    "“通用”和“本项目”的记忆会随第一条消息进入上下文，目前还没有。",
   ],
   "opening.chosen.empty": [
-    "It began without universal memories.",
-    "本对话开局时没有带上通用记忆。",
+    "No memory entered with its first message.",
+    "本对话开局时没有带上记忆。",
   ],
   "opening.off.empty": [
     "It has no opening, because the adapter.injectEnabled setting is off.",
@@ -149,27 +172,40 @@ export const MESSAGES = {
 
   "suggestions.empty": ["Nothing to review", "没有待审的建议"],
   "suggestions.hint": [
-    "A model cannot change a universal or pinned fact by itself. Its proposals wait here for you.",
-    "模型不能自行修改通用或置顶的事实，它的修改建议会在这里等你审核。",
+    "A model cannot change a universal, project or pinned fact by itself. Its proposals wait here for you.",
+    "模型不能自行修改通用、本项目或置顶的事实，它的修改建议会在这里等你审核。",
   ],
   "suggestion.now": ["Now", "现在"],
   "suggestion.proposed": ["Proposed", "建议"],
   "suggestion.overtaken": ["Edited since this was proposed", "提出建议后又有修改"],
   "suggestion.accept": ["Accept", "采纳"],
+  "suggestion.keep": ["Keep both", "两条都保留"],
   "suggestion.reject": ["Reject", "拒绝"],
 
   down: ["The memory pool is unavailable", "记忆池暂时不可用"],
   readOnly: [
-    "Ecolink's service is not running. You can read and inject; to change memories, run “ecolink serve”.",
-    "Ecolink 服务未运行。仍可阅读和注入；要修改记忆，请先运行“ecolink serve”。",
+    "Ecolink's service is not running. You can read and inject; to change memories, run “{program} serve”.",
+    "Ecolink 服务未运行。仍可阅读和注入；要修改记忆，请先运行“{program} serve”。",
   ],
   "error.disconnected": ["DSH cannot be reached.", "无法连接到 DSH。"],
   "error.not_saved": [
     "Not confirmed: DSH could not save this conversation. The memory stays queued, and retrying is safe.",
     "尚未确认：DSH 未能保存本对话。这条记忆仍在队列中，可以放心重试。",
   ],
-  "error.unknown": [
-    "Ecolink gave an unexpected answer. Run “ecolink doctor” to find the cause.",
-    "Ecolink 返回了意外的结果。可运行“ecolink doctor”查找原因。",
+  "error.no_answer_yet": [
+    "Ecolink has not answered yet, so the outcome is unknown. It will be shown here when it does.",
+    "Ecolink 尚未响应，结果还不确定。收到响应后会显示在这里。",
   ],
+  "error.unknown": ["DSH gave an unexpected answer.", "DSH 返回了意外的结果。"],
+
+  stranded: [
+    "{count} memories are queued in another new conversation, which never began",
+    "有 {count} 条记忆排在另一个尚未开始的新对话里",
+  ],
+  "stranded.one": [
+    "A memory is queued in another new conversation, which never began",
+    "有 1 条记忆排在另一个尚未开始的新对话里",
+  ],
+  "stranded.keep": ["Move here", "移到本对话"],
+  "stranded.discard": ["Discard", "不再注入"],
 };

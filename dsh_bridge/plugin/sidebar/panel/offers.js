@@ -1,27 +1,22 @@
 // The ways to inject a text, each with the cost that the service quoted for it.
 
 import { Action, Notice } from "./controls.js";
-import { useReply, useWriter } from "./hooks.js";
+import { useWriter } from "./hooks.js";
 import { h, t, ui } from "./host.js";
-import { StatusTag } from "./rows.js";
+import { StatusTag, WaitsTag } from "./rows.js";
 
 /**
- * @import { Offer, Quote, Snapshot } from "./replies.js"
+ * @import { Offer, ReaderPage, Snapshot } from "./replies.js"
  * @typedef {{ ref: string, version: string, number: number }} Text
  */
 
 /**
- * `ready` is false while the quote is still that of another page or version.
- * @param {{ quote: Quote, kind: string, text: Text, ready: boolean }} props
+ * `ready` is false while the page on show is not yet the one that was asked for.
+ * @param {{ page: ReaderPage, kind: string, text: Text, ready: boolean }} props
  */
-export function Offers({ quote, kind, text, ready }) {
+export function Offers({ page: { quote, section }, kind, text, ready }) {
   const { budget, totalChars, whole, page, pointer } = quote;
-  const snapshots = useReply("state", {}, ["snapshot"]).reply?.snapshots ?? [];
-  const pending = snapshots.filter(
-    ({ status, entry, number }) =>
-      status === "pending" && entry.ref === text.ref && number === text.number,
-  );
-  const common = { budget, pending, ready };
+  const common = { budget, ready };
   return h(
     "section",
     { className: "ecolink-offers", "aria-label": t("offers") },
@@ -44,12 +39,15 @@ export function Offers({ quote, kind, text, ready }) {
           key: page.offset,
           form: "page",
           offer: page,
-          label: t("offer.page", { first: page.offset + 1, last: page.offset + page.limit }),
+          label: section
+            ? t("offer.section", { title: section })
+            : t("offer.page", { first: page.offset + 1, last: page.offset + page.limit }),
           click: { ...text, offset: page.offset, limit: page.limit },
           best: !whole.fits,
         }),
       // Pointing at a short fact would save nothing.
-      (kind === "artifact" || !whole.fits || pointer.status) &&
+      pointer &&
+        (kind === "artifact" || !whole.fits || pointer.status) &&
         h(Line, {
           ...common,
           form: "pointer",
@@ -64,21 +62,22 @@ export function Offers({ quote, kind, text, ready }) {
 
 /**
  * @param {{
- *   form: Snapshot["form"], offer: Offer, label: string, budget: number, pending: Snapshot[],
+ *   form: Snapshot["form"], offer: Offer, label: string, budget: number,
  *   click: Text & { offset?: number, limit?: number, pointer?: boolean },
  *   ready: boolean, best?: boolean,
  * }} props
  */
-function Line({ form, offer, label, budget, pending, click, ready, best }) {
-  const { cost, fits } = offer;
+function Line({ form, offer, label, budget, click, ready, best }) {
+  const { cost, fits, waits } = offer;
   const injector = useWriter();
   const canceller = useWriter();
-  const queued = pending.find((one) => one.form === form && one.offset === (click.offset ?? 0));
   // The snapshot is in the queue before DSH has confirmed the click. That is not yet a success.
   const unconfirmed = injector.busy || injector.failure?.code === "not_saved";
   const status = offer.status === "pending" && unconfirmed ? null : offer.status;
   const cancellable = status === "pending";
   const { failure, retry } = status ? canceller : injector;
+  const isRefused = form === "whole" && failure?.code === "over_budget";
+  const sendWhole = () => injector.write("inject", { ...click, overBudget: true });
 
   // One button, relabelled, so that the keyboard keeps its place through both states.
   const button = h(
@@ -86,11 +85,9 @@ function Line({ form, offer, label, budget, pending, click, ready, best }) {
     {
       variant: best && !cancellable ? "primary" : "outline",
       "aria-label": cancellable ? undefined : t(`inject.${form}`),
-      disabled: !ready || injector.busy || canceller.busy || (cancellable ? !queued : !fits),
-      onClick(event) {
-        // The second click of a double click must not cancel what the first one queued.
-        if (event.detail > 1) return;
-        if (cancellable) canceller.write("cancel", { id: queued?.id });
+      disabled: !ready || injector.busy || canceller.busy,
+      onClick() {
+        if (cancellable) canceller.write("cancel", { id: offer.snapshot });
         else injector.write("inject", click);
       },
     },
@@ -109,7 +106,7 @@ function Line({ form, offer, label, budget, pending, click, ready, best }) {
       h(
         "div",
         null,
-        h("span", { className: "ecolink-name" }, label),
+        h("span", { className: "ecolink-name ecolink-clipped", title: label }, label),
         h(
           "span",
           { className: "ecolink-cost ecolink-note" },
@@ -117,9 +114,16 @@ function Line({ form, offer, label, budget, pending, click, ready, best }) {
           t(fits ? "cost" : "cost.over", { cost, budget }),
         ),
       ),
+      waits && status !== "admitted" && h(WaitsTag),
       status && h(StatusTag, { status }),
       status !== "admitted" && button,
     ),
-    failure && h(Notice, { retry: failure.isPassing ? retry : undefined }, failure.message),
+    isRefused
+      ? h(
+          Notice,
+          { tone: "warning", retry: sendWhole, retryLabel: t("overBudget.send") },
+          t("overBudget", { cost, budget }),
+        )
+      : failure && h(Notice, { retry: failure.isPassing ? retry : undefined }, failure.message),
   );
 }

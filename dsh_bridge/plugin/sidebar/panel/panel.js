@@ -7,6 +7,7 @@ import { Entry } from "./entry.js";
 import { Feed } from "./feed.js";
 import { Bound, OutageShown, useReply } from "./hooks.js";
 import { h, language, locale, React, t, ui } from "./host.js";
+import { isHeld } from "./rows.js";
 import { Suggestions } from "./suggestions.js";
 
 /**
@@ -38,8 +39,9 @@ function Views() {
   const state = useReply("state", {}, ["snapshot", "entry", "pool"]).reply;
   const waiting = useReply("suggestions", {}, ["suggestion"]).reply?.total ?? 0;
   const readOnly = status.reply?.readOnly ?? false;
+  const program = status.reply?.program ?? "";
   const snapshots = state?.snapshots ?? [];
-  const held = snapshots.filter((snapshot) => snapshot.status !== "compacted").length;
+  const held = snapshots.filter(isHeld).length;
   const retry = () => feed.announce();
 
   if (status.failure && !status.reply) {
@@ -82,7 +84,9 @@ function Views() {
     OutageShown.Provider,
     { value: status.failure !== undefined },
     status.failure && h(Notice, { retry }, status.failure.message),
-    !status.failure && readOnly && h(Notice, { tone: "warning", retry }, t("readOnly")),
+    !status.failure &&
+      readOnly &&
+      h(Notice, { tone: "warning", retry }, t("readOnly", { program })),
     state?.opening === "failed" && !place && h(Notice, null, t("opening.failed")),
     h(
       "div",
@@ -95,7 +99,7 @@ function Views() {
         options: [tab("memories"), tab("conversation", held), tab("suggestions", waiting)],
         onChange: setView,
       }),
-      page("memories", h(Catalog, { snapshots, open })),
+      page("memories", h(Catalog, { snapshots, readOnly, open })),
       page("conversation", view === "conversation" && h(Conversation, { open })),
       page("suggestions", view === "suggestions" && h(Suggestions, { readOnly })),
     ),

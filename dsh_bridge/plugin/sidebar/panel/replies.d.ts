@@ -4,8 +4,10 @@ export interface Row {
   ref: string;
   key: string | null;
   pool: string;
+  poolId: string;
+  private: boolean;
   kind: "fact" | "artifact";
-  injectionPolicy: "manual" | "universal";
+  injectionPolicy: "manual" | "project" | "universal";
   version: string;
   timestamp: string | null;
   chars: number;
@@ -33,7 +35,9 @@ export interface Listing<Item> {
 export interface Offer {
   cost: number;
   fits: boolean;
+  waits: boolean;
   status: "pending" | "admitted" | null;
+  snapshot: string | null;
 }
 
 export interface Quote {
@@ -41,12 +45,39 @@ export interface Quote {
   totalChars: number;
   whole: Offer;
   page: (Offer & { offset: number; limit: number }) | null;
-  pointer: Offer;
+  pointer: Offer | null;
+}
+
+export interface Section {
+  title: string;
+  level: number;
+  offset: number;
+  chars: number;
+}
+
+export interface ReaderPage {
+  content: string;
+  markdown: string;
+  offset: number;
+  totalChars: number;
+  nextOffset: number | null;
+  section: string | null;
+  matches: string[];
+  sources: { index: number; title: string; url: string }[];
+  quote: Quote;
+}
+
+export interface ReachChoice {
+  value: string;
+  label: string;
+  line: string;
+  chosen: boolean;
+  available: boolean;
 }
 
 export interface Snapshot {
   id: string;
-  status: "pending" | "admitted" | "compacted";
+  status: "pending" | "admitted" | "compacted" | "withdrawn";
   form: "whole" | "page" | "pointer";
   opening: boolean;
   number: number;
@@ -55,6 +86,7 @@ export interface Snapshot {
   totalChars: number;
   cost: number;
   fits: boolean;
+  waits: boolean;
   entry: Row;
   outdated: boolean;
   trashed: boolean;
@@ -79,21 +111,27 @@ export interface Suggestion {
 }
 
 export interface Replies {
-  status: { readOnly: boolean };
+  status: { readOnly: boolean; program: string };
   search: Listing<Row> & { offset: number };
-  pools: { items: { id: string; name: string }[] };
+  pools: { items: { id: string; name: string; kind: "shared" | "project" | "chat" }[] };
   read: Page;
   versions: { items: { number: number; timestamp: string | null; chars: number }[] };
   page: Page;
+  outline: { items: Section[] };
+  reader: ReaderPage;
+  choices: { items: ReachChoice[] };
+  classify: object;
   change: Row;
   trash: object;
   suggestions: Listing<Suggestion>;
   accept: Row;
+  keep: Row;
   reject: object;
   state: State;
-  quote: Quote;
   inject: Snapshot;
   cancel: object;
+  stranded: { items: Snapshot[] };
+  settleStranded: object;
 }
 
 /** A memory to open, and where in it. */
@@ -101,4 +139,7 @@ export interface Place {
   ref: string;
   number?: number;
   offset?: number;
+  limit?: number;
+  /** Without an offset, it opens at the passage that matches this. */
+  query?: string;
 }

@@ -18,7 +18,7 @@ export class Failure extends Error {
 }
 
 /**
- * @param {"call" | "events"} route
+ * @param {"call" | "events" | "last-command"} route
  * @param {Record<string, string>} query
  */
 export const routeUrl = (route, query) => `api/ecolink/${route}?${new URLSearchParams(query)}`;

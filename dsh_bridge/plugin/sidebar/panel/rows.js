@@ -5,13 +5,18 @@ import { dateOf, h, t, ui } from "./host.js";
 
 /**
  * @import { KeyboardEvent, ReactNode } from "react"
- * @import { Row } from "./replies.js"
+ * @import { Row, Snapshot } from "./replies.js"
  */
 
 const TONES = /** @type {const} */ ({ pending: "warning", admitted: "success" });
 
 /** @param {{ status: keyof typeof TONES }} props */
 export const StatusTag = ({ status }) => h(ui.Tag, { tone: TONES[status] }, t(status));
+
+/** @param {Snapshot} snapshot @returns {snapshot is Snapshot & { status: keyof typeof TONES }} */
+export const isHeld = (snapshot) => snapshot.status in TONES;
+
+export const WaitsTag = () => h("span", { title: t("waits.hint") }, h(ui.Tag, null, t("waits")));
 
 /** @param {Row} row */
 function summaryOf({ kind, preview, partial, matchOffset }) {
@@ -21,27 +26,33 @@ function summaryOf({ kind, preview, partial, matchOffset }) {
 }
 
 /** @param {Row} row */
+export const nameOf = (row) => row.key ?? summaryOf(row);
+
+/** @param {Row} row */
 export const factsAbout = (row) =>
   dotted(t(row.kind), row.pool, t("chars", { count: row.chars }), dateOf(row.timestamp));
 
 /** @param {{ row: Row }} props */
 export const Traits = ({ row }) => [
+  row.private && h(ui.Tag, { key: "private", tone: "danger" }, t("private")),
   row.pinned && h(ui.Tag, { key: "pinned" }, t("pinned")),
   row.archived && h(ui.Tag, { key: "archived" }, t("archived")),
 ];
 
 /**
  * @param {{
- *   row: Row, note?: string, tags?: ReactNode, action?: ReactNode, open?: () => void,
+ *   row: Row, note?: string, tags?: ReactNode, lead?: ReactNode, action?: ReactNode,
+ *   open?: () => void,
  * }} props
  */
-export function RowItem({ row, note = factsAbout(row), tags, action, open }) {
+export function RowItem({ row, note = factsAbout(row), tags, lead, action, open }) {
   const title = row.key
     ? h("span", { className: "ecolink-name ecolink-clipped" }, row.key)
     : h("span", { className: "ecolink-clamped" }, summaryOf(row));
   return h(
     "li",
     { className: "ecolink-row" },
+    lead,
     h(
       "button",
       { type: "button", className: "ecolink-open", disabled: !open, onClick: open },
@@ -64,7 +75,9 @@ export function RowItem({ row, note = factsAbout(row), tags, action, open }) {
  */
 export function moveByArrows(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const stops = [...event.currentTarget.querySelectorAll("input, .ecolink-open:enabled")];
+  const stops = [
+    ...event.currentTarget.querySelectorAll("[role=searchbox], .ecolink-open:enabled"),
+  ];
   const position = stops.indexOf(/** @type {Element} */ (event.target));
   if (!step || position < 0) return;
   event.preventDefault();

@@ -43,15 +43,14 @@ function Card({
       h("dt", { className: "ecolink-note" }, t(label)),
       h("dd", { className: "ecolink-source" }, text),
     );
-  /** @type {(name: "accept" | "reject", variant: "primary" | "outline") => import("react").ReactNode} */
+  /** @type {(name: "accept" | "keep" | "reject", variant: "primary" | "outline") => import("react").ReactNode} */
   const button = (name, variant) =>
     h(
       Action,
       {
         variant,
         disabled: readOnly || busy,
-        // The second click of a double click would land on the card that moves up in its place.
-        onClick: (event) => event.detail > 1 || write(name, { id, version: replaces?.version }),
+        onClick: () => write(name, { id, version: replaces?.version }),
       },
       t(`suggestion.${name}`),
     );
@@ -76,6 +75,7 @@ function Card({
       null,
       h("p", { className: "ecolink-note" }, dotted(pool, dateOf(timestamp, { time: true }))),
       button("reject", "outline"),
+      replaces && button("keep", "outline"),
       button("accept", "primary"),
     ),
   );
