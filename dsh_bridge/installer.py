@@ -13,6 +13,7 @@ from dsh_bridge import patch_file, plugin_copy
 from memories.errors import Refusal
 from memories.files import replace_file
 from memories.text import decode_file
+from memories.wording import command
 
 logger = logging.getLogger(__name__)
 
@@ -71,14 +72,12 @@ def status() -> Status:
         return Status(installed=False, problems=[])
     problems = []
     if url != plugin_copy.entry_url():
-        problems.append(_("DSH loads the plugin from another folder. Run “ecolink dsh install”."))
+        problems.append(_("DSH loads the plugin from another folder. Run “%s”."))
     elif not plugin_copy.is_current():
-        problems.append(_("DSH's copy of the plugin is out of date. Run “ecolink dsh install”."))
+        problems.append(_("DSH's copy of the plugin is out of date. Run “%s”."))
     if _original_is_active(text):
-        problems.append(
-            _("dsh-ecolink's adapter is switched on too. “ecolink dsh install” disables it.")
-        )
-    return Status(installed=True, problems=problems)
+        problems.append(_("dsh-ecolink's adapter is switched on too. “%s” disables it."))
+    return Status(installed=True, problems=[one % command("dsh install") for one in problems])
 
 
 def _original_is_active(text: str) -> bool:

@@ -7,6 +7,7 @@ Its `installation.json` tells it what it could otherwise learn only from PATH or
 import json
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,22 @@ from django.utils import translation
 from dsh_bridge import tool
 from dsh_bridge.commands import COMMANDS
 from memories.files import replace_file
-from memories.tags import INSTRUCTION
+from memories.harvest.tags import instruction
+from memories.wording import PROGRAM
 
 SOURCE = Path(__file__).with_name("plugin")
+# The folder that holds Ecolink's packages.
+CODE = SOURCE.resolve().parents[1]
 _INSTALLATION = "installation.json"
 # Without these, a service that the plugin starts would not be the one that the user runs.
-_CARRIED = ("ECOLINK_DATABASE_URL", "ECOLINK_DATABASE_FILE", "ECOLINK_ALLOWED_HOSTS")
+_CARRIED = (
+    "ECOLINK_DATABASE_URL",
+    "ECOLINK_DATABASE_FILE",
+    "ECOLINK_ALLOWED_HOSTS",
+    "ECOLINK_SEARCH_MODEL",
+    "HF_ENDPOINT",
+    "HF_HOME",
+)
 
 
 def folder() -> Path:
@@ -42,6 +53,10 @@ def service_url() -> str:
     return str(_stored().get("serviceUrl", ""))
 
 
+def carried_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
+
+
 def write(url: str = "") -> None:
     choices = {
         "serviceUrl": url or f"http://127.0.0.1:{settings.ECOLINK_DEFAULT_PORT}",
@@ -51,7 +66,7 @@ def write(url: str = "") -> None:
             if connection.vendor == "sqlite"
             else None
         ),
-        "environment": {name: os.environ[name] for name in _CARRIED if os.environ.get(name)},
+        "environment": carried_environment(),
     }
     _write(_outdated(choices))
 
@@ -93,17 +108,27 @@ def _facts() -> dict[str, Any]:
     windowless = python.with_name("pythonw.exe")
     return {
         "python": str(windowless if windowless.exists() else python),
-        "code": str(SOURCE.resolve().parents[1]),
+        "code": str(CODE),
         "home": str(settings.ECOLINK_HOME),
-        "instruction": INSTRUCTION,
-        "tool": tool.DEFINITION,
-        "commands": {"zh": _commands_in("zh-hans"), "en": _commands_in("en")},
+        "program": PROGRAM,
+        "instruction": _in_each_language(instruction),
+        "tool": tool.definition(),
+        "commands": _in_each_language(_commands),
     }
 
 
-def _commands_in(language: str) -> list[dict[str, str]]:
-    with translation.override(language):
-        return [
-            {"name": name, "description": str(command.description), "hint": str(command.hint)}
-            for name, command in COMMANDS.items()
-        ]
+def _in_each_language(word: Callable[[], object]) -> dict[str, object]:
+    languages = {"zh": "zh-hans", "en": "en"}
+    return {short: translation.override(code)(word)() for short, code in languages.items()}
+
+
+def _commands() -> list[dict[str, object]]:
+    return [
+        {
+            "name": name,
+            "description": str(command.description),
+            "hint": str(command.hint),
+            "changes": command.changes,
+        }
+        for name, command in COMMANDS.items()
+    ]

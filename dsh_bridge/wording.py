@@ -7,20 +7,25 @@ from django.utils.translation import ngettext, pgettext
 
 from dsh_bridge.tool import Result
 from injections.diff import Diff, DiffRow
-from memories.models import Entry
+from injections.wrapper import describe_source
+from memories.markdown import summary
+from memories.models import Entry, Pool, Reach
+from memories.queries.audience import ANY_MODEL
 from memories.queries.catalog import Catalog
+from memories.queries.descriptions import describe_row, describe_span
 from memories.queries.rows import row_of
-from memories.wording import describe_row, describe_span
 
 
-def catalog(found: Result, words: str) -> str:
+def catalog(found: Result, words: str, options: dict[str, str]) -> str:
     # DSH folds a result to its first words, so the outcome comes first.
     lines = [describe_span(cast("Catalog", found)), *map(describe_row, found["items"])]
     if found["items"]:
         lines += ["", _("These are summaries. For a whole text: /ecolink-read NAME")]
+    else:
+        lines.append(_("Private memories are never shown here. The sidebar has them."))
     if found["nextOffset"] is not None:
-        options = f"--offset {found['nextOffset']} --revision {found['revision']}"
-        lines += [_("Next page:"), " ".join(["/ecolink-list", *words.split(), options])]
+        following = options | {"offset": found["nextOffset"], "revision": found["revision"]}
+        lines += [_("Next page:"), _command("list", " ".join(words.split()), following)]
     return "\n".join(lines)
 
 
@@ -34,9 +39,11 @@ def page(found: Result) -> str:
         }
         title += "  " + _("characters %(first)d-%(last)d of %(totalChars)d") % span
     lines = [title, "", found["content"]]
+    if sources := found.get("sources"):
+        lines += ["", *map(describe_source, sources)]
     if found["nextOffset"] is not None:
-        options = f"--offset {found['nextOffset']} --version {found['version']}"
-        lines += ["", _("Next page:"), f"/ecolink-read {found['ref']} {options}"]
+        following = {"offset": found["nextOffset"], "version": found["version"]}
+        lines += ["", _("Next page:"), _command("read", found["ref"], following)]
     return "\n".join(lines)
 
 
@@ -71,21 +78,45 @@ def _diff_row(row: DiffRow) -> str:
     return f"{describe_row(row['entry'])} {where}"
 
 
-def pushed(added: int, known: int) -> str:
-    lines = [
-        ngettext("Added %d fact to the shared pool.", "Added %d facts to the shared pool.", added)
-        % added
-    ]
+def pushed(added: list[Entry], known: int, pool: Pool) -> str:
+    outcome = ngettext(
+        "Added %(count)d fact to “%(pool)s”.", "Added %(count)d facts to “%(pool)s”.", len(added)
+    )
+    lines = [outcome % {"count": len(added), "pool": ANY_MODEL.pool_label(pool)}]
     if known:
         lines.append(ngettext("%d was there already.", "%d were there already.", known) % known)
+    if private := sum(fact.reach == Reach.PRIVATE for fact in added):
+        note = ngettext(
+            "%d is private: only the sidebar shows and injects it.",
+            "%d are private: only the sidebar shows and injects them.",
+            private,
+        )
+        lines.append(note % private)
     return " ".join(lines)
 
 
 def saved(entry: Entry) -> str:
     outcome = _("Saved “%(name)s” as version %(number)d.")
-    return f"{outcome % {'name': entry.key, 'number': entry.number}}\n{describe_row(row_of(entry))}"
+    lines = [outcome % {"name": entry.key, "number": entry.number}]
+    if entry.reach != Reach.PRIVATE:
+        lines.append(describe_row(row_of(entry, ANY_MODEL)))
+    return "\n".join(lines)
 
 
-def name_in_use(name: str, version: str) -> str:
+def name_in_use(name: str, options: dict[str, str]) -> str:
     question = _("Nothing was saved: “%s” exists. To add a new version and keep the old text:")
-    return f"{question % name}\n/ecolink-save {name} --replace {version}"
+    return f"{question % name}\n{_command('save', name, options)}"
+
+
+def unfinished(name: str, earlier_answer: str, options: dict[str, str]) -> str:
+    question = _(
+        "Nothing was saved: the last answer did not finish. To save the last complete one, which"
+        " begins “%s”:"
+    )
+    beginning = " ".join(summary(earlier_answer).split())
+    return f"{question % beginning}\n{_command('save', name, options | {'answer': 'earlier'})}"
+
+
+def _command(verb: str, subject: str, options: dict[str, str]) -> str:
+    flags = (f"--{name} {value}" for name, value in options.items())
+    return " ".join(filter(None, [f"/ecolink-{verb}", subject, *flags]))

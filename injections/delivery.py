@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from typing import NamedTuple, NotRequired, TypedDict
 from uuid import UUID
 
-from memories.harvest.names import facts_note_shown
-
 from injections.conversations import announce, conversation_stored
 from injections.models import Conversation, Snapshot
 from injections.opening import left_out_record, plan_opening
 from injections.snapshots import NextStep, snapshots_withdraw
+from memories.harvest.names import facts_note_shown
 from memories.models import Version
 from memories.queries.audience import Audience
 from memories.services.entries import entries_mark_used

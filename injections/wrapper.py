@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count
 
-from memories.harvest.names import fact_name
-
 from injections.models import Snapshot
+from memories.harvest.names import fact_name
 from memories.markdown import CITATION_MARK
 from memories.models import Entry, Kind, Pool
 from memories.queries.pages import Citation

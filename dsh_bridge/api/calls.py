@@ -1,6 +1,5 @@
 """The calls that the DSH plugin makes."""
 
-from contextlib import suppress
 from typing import Any, TypedDict
 
 from drf_spectacular.utils import extend_schema
@@ -9,28 +8,39 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from dsh_bridge.commands import COMMANDS, Call, Outcome, run_command
-from dsh_bridge.tool import run_tool
-from dsh_bridge.workspaces import workspace_at
+from dsh_bridge.tool import Model, run_tool
+from dsh_bridge.workspaces import conversation_at, workspace_at
 from injections import delivery
-from injections.conversations import conversation_seen, host_seen
+from injections.conversations import conversation_find, host_seen
 from injections.models import Conversation
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Count, Text
 from memories.errors import Refusal
+from memories.harvest.rules import harvest_message
 from memories.models import Source
 from memories.services.entries import Provenance
-from memories.services.harvest import harvest_message
+from memories.text import digest_of
+from memories.transactions import wait_for_records
+
+_RECORDS_PATIENCE_SECONDS = 10
 
 
-class CommandCall(serializers.Serializer[Any]):
+class Whereabouts(serializers.Serializer[Any]):
     conversation = Text()
+    workspace = Text(default="", allow_blank=True, help_text="The git root, else the folder.")
+    folder = Text(default="", allow_blank=True, help_text="The folder, if it lies below that.")
+
+
+class CommandCall(Whereabouts):
     name = serializers.ChoiceField(list(COMMANDS))
     input = Text(default="", allow_blank=True)
     answer = Text(default="", allow_blank=True, help_text="What /ecolink-save saves.")
+    answerIsLast = serializers.BooleanField(
+        default=True, help_text="False if a later answer was stopped or is still being written."
+    )
 
 
-class ToolCall(serializers.Serializer[Any]):
-    conversation = Text()
+class ToolCall(Whereabouts):
     arguments = serializers.JSONField(allow_null=True)
 
 
@@ -50,19 +60,15 @@ class LoggedSnapshot(serializers.Serializer[Any]):
     stored = serializers.BooleanField(default=True)
 
 
-class LogReport(Greeting):
-    conversation = Text()
-    workspace = Text(default="", allow_blank=True)
+class LogReport(Greeting, Whereabouts):
     log = serializers.ListField(child=LoggedSnapshot(), allow_null=True)
     begun = serializers.BooleanField()
     derived = serializers.BooleanField(default=False)
-    openingEnabled = serializers.BooleanField(default=True, source="opening_enabled")
-    openingFailed = serializers.BooleanField(default=False, source="opening_failed")
+    openingEnabled = serializers.BooleanField(default=True)
+    openingFailed = serializers.BooleanField(default=False)
 
 
-class Answer(serializers.Serializer[Any]):
-    conversation = Text()
-    workspace = Text(default="", allow_blank=True)
+class Answer(Whereabouts):
     messageId = Text()
     time = serializers.DateTimeField()
     text = Text()
@@ -81,8 +87,7 @@ class CommandView(ApiView):
     def post(self, request: Request) -> Response:
         """Run a slash command."""
         asked = body_of(request, CommandCall)
-        _note_contact(asked["conversation"])
-        call = Call(asked["conversation"], asked["input"], asked["answer"])
+        call = Call(_reader(asked), asked["input"], asked["answer"], asked["answerIsLast"])
         return Response(run_command(asked["name"], call))
 
 
@@ -91,8 +96,9 @@ class ToolView(ApiView):
     def post(self, request: Request) -> Response:
         """Run the `ecolink_memory` tool. `text` is exactly what the model is given."""
         asked = body_of(request, ToolCall)
-        _note_contact(asked["conversation"])
-        return Response(ToolResult(text=run_tool(asked["arguments"])))
+        conversation = _reader(asked)
+        model = Model.of(conversation.handle, conversation.project)
+        return Response(ToolResult(text=run_tool(asked["arguments"], model)))
 
 
 class HelloView(ApiView):
@@ -124,28 +130,40 @@ class HarvestView(ApiView):
     def post(self, request: Request) -> Response:
         """Harvest the memory tags of an answer, once."""
         answer = body_of(request, Answer)
-        workspace = workspace_at(answer["workspace"])
+        conversation, workspace = _conversation(answer), workspace_at(answer["workspace"])
+        # What a tag may correct depends on the record of what its conversation was shown.
+        wait_for_records(_RECORDS_PATIENCE_SECONDS)
         harvest_message(
             answer["text"],
             message_id=answer["messageId"],
-            pool_id=workspace.pool_id,
+            pool_id=conversation.project or workspace.pool_id,
             pool_name=workspace.name,
             by=Provenance(Source.DSH, answer["conversation"], answer["time"]),
         )
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-def _note_contact(conversation: str) -> None:
-    # A full disk must not shut a reader out.
-    with suppress(Refusal):
-        conversation_seen(conversation, Source.DSH)
+def _conversation(told: dict[str, Any]) -> Conversation:
+    return conversation_at(told["conversation"], told["workspace"], told["folder"])
+
+
+def _reader(told: dict[str, Any]) -> Conversation:
+    """A full disk must not shut a reader out, nor let it into other projects."""
+    try:
+        return _conversation(told)
+    except Refusal:
+        handle, workspace = told["conversation"], told["workspace"]
+        project = workspace and workspace_at(workspace).pool_id
+        return conversation_find(handle) or Conversation(
+            handle=handle, digest=digest_of(handle), source=Source.DSH, project=project
+        )
 
 
 def _reported(request: Request) -> tuple[Conversation, delivery.Report, int]:
     told = body_of(request, LogReport)
-    host, log, path = told.pop("host"), told.pop("log"), told.pop("workspace")
-    host_seen(**host)
-    name = workspace_at(path).name if path else ""
-    conversation = conversation_seen(told.pop("conversation"), Source.DSH, workspace=name)
-    logged = None if log is None else [delivery.Logged(**item) for item in log]
-    return conversation, delivery.Report(logged, **told), host["budget"]
+    host_seen(**told["host"])
+    log = None if told["log"] is None else [delivery.Logged(**item) for item in told["log"]]
+    report = delivery.Report(
+        log, told["begun"], told["derived"], told["openingEnabled"], told["openingFailed"]
+    )
+    return _conversation(told), report, told["host"]["budget"]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dsh_bridge.api import calls
+from dsh_bridge.api import calls, sidebar
 
 urlpatterns = [
     path("bridge/command", calls.CommandView.as_view()),
@@ -9,4 +9,7 @@ urlpatterns = [
     path("bridge/report", calls.ReportView.as_view()),
     path("bridge/step", calls.StepView.as_view()),
     path("bridge/harvest", calls.HarvestView.as_view()),
+    path("sidebar/page", sidebar.ReaderView.as_view()),
+    path("sidebar/reach", sidebar.ReachView.as_view()),
+    path("sidebar/stranded", sidebar.StrandedView.as_view()),
 ]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from memories.models import Entry
 from memories.services.trash import entries_erase, entries_restore, entries_trash
-from tests.support.factories import make_artifact, make_fact, only, text_of
+from tests.support.factories import make_artifact, make_chat, make_fact, make_project, only, text_of
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_a_command_without_its_input_shows_how_to_use_it(run, name):
     assert f"/ecolink-{name} " in outcome["text"]
 
 
-def test_push_stores_each_line_once_as_a_manual_shared_fact(run):
+def test_with_no_project_push_stores_each_line_once_as_a_manual_shared_fact(run):
     run("/ecolink-push 早起\r\n\r\n  {braces} stay \n早起")
     assert {(text_of(fact), fact.pool_id, fact.policy) for fact in Entry.objects.all()} == {
         ("早起", "shared", "manual"),
@@ -175,3 +175,69 @@ def test_text_for_people_follows_the_language_that_the_plugin_sends(api):
     body = {"conversation": "chat", "name": "ecolink-diff"}
     reply = api.post("/api/v1/bridge/command", body, HTTP_ACCEPT_LANGUAGE="zh-Hans")
     assert "记忆" in reply.json()["text"]
+
+
+def test_push_and_save_write_to_the_project_that_the_conversation_remembers(run):
+    assert "“商店”" in run("/ecolink-push Uses Redis", workspace="/work/商店")["text"]
+    run("/ecolink-save Plan", answer="Step one")
+    assert [entry.pool.name for entry in Entry.objects.all()] == ["商店", "商店"]
+
+
+def test_a_pushed_password_is_kept_private_and_the_user_is_told(run):
+    assert "1 is private" in run("/ecolink-push mysql -uroot -pHunter2x9")["text"]
+    assert "Hunter2x9" not in run("/ecolink-list mysql")["text"]
+
+
+def test_output_covers_every_project_but_nothing_private_and_no_chats_title(run):
+    run("/ecolink-diff", workspace="/work/shop")
+    make_fact("Green tea", "drink", pool=make_chat("web", "SECRET title"))
+    make_fact("Black tea", "drink", pool=make_project("blog"))
+    make_fact("SECRET tea", "drink", private=True)
+    make_fact("SECRET tea", "drink", pool=make_project("SECRET pool", private=True))
+    entries_trash(only(make_fact("SECRET and trashed", private=True)))
+    for line in ("list", "list tea", "list {}", "read drink", 'read {"key": "drink"}', "diff"):
+        text = run(f"/ecolink-{line}")["text"]
+        assert ("SECRET" in text, "Green tea" in text, "Black tea" in text) == (False, True, True)
+    assert diff(run) == []
+
+
+def test_a_filtered_list_keeps_its_filters_on_the_next_page(run):
+    project = make_project("my shop")
+    make_fact("Elsewhere")
+    for number in range(11):
+        make_fact(f"Fact {number}", pool=project)
+    second = run(last_line(run('/ecolink-list --pool "my shop" --since 2020-01-01')))
+    assert second["text"].startswith("11-11 of 11")
+    assert "my shop" in run("/ecolink-list --pool my shpo")["text"]
+
+
+def test_read_takes_a_quoted_name_and_a_query_of_several_words(run):
+    make_artifact("旅行 计划", "别的事。\n\n" * 1000 + "## 住宿\n\nThe hotel is by the lake.")
+    assert (
+        last_line(run("/ecolink-read “旅行 计划” --query hotel lake"))
+        == "The hotel is by the lake."
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ('"My plan"', "My plan"),
+        ("「方案 一」", "方案 一"),
+        ('"A" or "B"', '"A" or "B"'),
+        ('"', '"'),
+    ],
+)
+def test_quotes_around_a_name_are_not_part_of_it(run, typed, name):
+    run(f"/ecolink-save {typed}", answer="Text")
+    assert Entry.objects.get().key == name
+
+
+def test_after_an_unfinished_answer_the_one_before_is_saved_only_on_request(run):
+    stopped = {"answer": "The earlier answer", "answerIsLast": False}
+    entry = make_artifact("Plan", "Old")
+    refused = run("/ecolink-save Plan", **stopped)
+    assert (refused["kind"], text_of(entry)) == ("error", "Old")
+    assert "The earlier answer" in refused["text"]
+    run(last_line(run(last_line(refused), **stopped)), **stopped)
+    assert text_of(entry) == "The earlier answer"

@@ -7,7 +7,9 @@ import pytest
 from mcp import MCPError
 
 from tests.support.installation import Installation
-from tests.support.mcp_client import connect
+from tests.support.mcp_client import connect, launch
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -23,14 +25,19 @@ def agent(installation):
         yield agent
 
 
-def test_it_offers_three_tools(agent):
+def test_it_offers_four_tools(agent):
     tools = agent.portal.call(agent.client.list_tools).tools
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
         "list": True,
         "read": True,
         "remember": False,
+        "save": False,
     }
-    with pytest.raises(MCPError, match="list, read and remember"):
+    schemas = {tool.name: tool.input_schema for tool in tools}
+    assert schemas["save"]["required"] == ["name", "content"]
+    assert "since" in schemas["list"]["properties"]
+    assert schemas["read"]["properties"]["query"]["description"]
+    with pytest.raises(MCPError, match="list, read, remember, save"):
         agent.call("erase")
 
 
@@ -43,7 +50,7 @@ def test_a_fact_is_remembered_corrected_found_and_read(agent, installation):
         (True, "unchanged"),
     ]
     (row,) = agent.call("list", query="杭州")["items"]
-    assert (row["ref"], row["pool"]) == (writes[0]["ref"], "shared")
+    assert (row["ref"], row["key"]) == (writes[0]["ref"], "shared/city")
     assert agent.call("read", ref=row["ref"])["content"] == texts[-1]
     assert installation.run("read", "city", "--number", 1).stdout == texts[0]
 
@@ -77,6 +84,9 @@ def test_a_credential_is_dropped_and_the_model_is_told(agent):
         ("remember", {"content": "Likes tea", "key": "two\nlines"}),
         ("remember", {"content": "Likes tea", "importance": "universal"}),
         ("remember", {"content": "Likes tea", "pool": "no such pool"}),
+        ("save", {"name": "Plan"}),
+        ("save", {"name": " ", "content": "Text"}),
+        ("save", {"name": "Plan", "content": "Text", "pool": "no such pool"}),
         ("read", {}),
         ("read", {"ref": "unknown"}),
         ("list", {"offset": -1}),
@@ -96,13 +106,14 @@ def test_a_universal_fact_waits_for_review_and_a_rejection_holds(agent, installa
     universal = {"version": row["version"], "injectionPolicy": "universal"}
     api.patch(f"/entries/{row['ref']}", json=universal).raise_for_status()
 
-    result = agent.call("remember", key="Language", content="Answers in French")
+    name = agent.call("read", key="language")["key"]
+    result = agent.call("remember", key=name, content="Answers in French")
     assert (result["isError"], result["stored"], result["status"]) == (False, False, "suggested")
     assert agent.call("read", key="language")["content"] == "Answers in Chinese"
 
     (suggestion,) = api.get("/suggestions").json()["items"]
     api.post(f"/suggestions/{suggestion['id']}/reject").raise_for_status()
-    result = agent.call("remember", key="Language", content="Answers in French")
+    result = agent.call("remember", key=name, content="Answers in French")
     assert (result["stored"], result["status"]) == (False, "skipped")
 
 
@@ -111,9 +122,43 @@ def test_projects_do_not_overwrite_each_other(agent, installation):
     with connect(installation, "--pool", "网店", mode="legacy") as shop:
         assert shop.call("remember", key="database", content="MySQL")["pool"] == "网店"
         assert shop.call("remember", content="Is a nurse", importance="always")["pool"] == "shared"
+        assert shop.call("save", name="方案", content="Text")["pool"] == "网店"
+        assert shop.call("list", query="MySQL")["items"][0]["key"] == "database"
     assert agent.call("read", key="database")["kind"] == "ambiguous"
-    assert agent.call("remember", key="database", content="MariaDB", pool="网店")["stored"]
+    correction = agent.call("remember", key="database", content="MariaDB", pool="网店")
+    assert (correction["status"], correction["key"]) == ("updated", "网店/database")
     assert agent.call("read", key="database", pool="shared")["content"] == "SQLite"
+
+
+def test_a_text_is_saved_exactly_and_replaced_only_with_its_version(agent):
+    text = "  # 方案\r\n\r\nText\n"
+    assert agent.call("save", name="Design", content=text)["stored"]
+    refused = agent.call("save", name="Design", content="Other")
+    assert (refused["isError"], agent.call("read", key="Design")["content"]) == (True, text)
+    assert agent.call("save", name="Design", content="Other", version=refused["version"])["stored"]
+
+
+def test_nothing_private_is_shown_or_overwritten(agent, installation):
+    said = {"key": "habit", "content": "Collects thimbles", "private": True}
+    assert agent.call("remember", **said) == agent.call("remember", **said)
+    assert agent.call("list", query="thimbles")["total"] == 0
+    diary = {"name": "Diary", "content": "Mine", "requestId": "1", "private": True}
+    version = installation.serve().api.post("/artifacts", json=diary).json()["version"]
+    refused = agent.call("save", name="Diary", content="Other", version=version)
+    assert (refused["isError"], installation.run("read", "Diary").stdout) == (True, "Mine")
+    assert version not in json.dumps(refused)
+
+
+def test_the_printed_configuration_starts_this_installation_from_any_project(ecolink, tmp_path):
+    ecolink.run("save", "Found", stdin=b"Text")
+    printed = ecolink.run("mcp", "--config", "--pool", "网 店")
+    assert "claude_desktop_config.json" in printed.stderr
+    project = tmp_path / "project"
+    (project / "memories").mkdir(parents=True)
+    (project / "memories" / "__init__.py").write_text("raise SystemExit")
+    with launch(**json.loads(printed.stdout)["mcpServers"]["ecolink"], cwd=project) as agent:
+        brief = agent.call("list")
+    assert (brief["project"], brief["items"][0]["key"]) == ("网 店", "Found")
 
 
 def test_a_first_run_prints_only_protocol_and_ends_with_its_input(tmp_path):

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from uuid import uuid4
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.waiting import eventually
@@ -106,7 +106,7 @@ class WebHost:
     def __init__(self, dsh, command):
         self.dsh, self.model = dsh, dsh.model
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self.http = httpx.Client(trust_env=False, timeout=120)
+        self.http = httpx2.Client(trust_env=False, timeout=120)
         self.process = subprocess.Popen(
             command,
             cwd=dsh.workspace,

@@ -16,12 +16,16 @@ class Agent:
         return {"isError": result.is_error, **json.loads(result.content[0].text)}
 
 
-@contextmanager
 def connect(ecolink, *arguments, mode="auto"):
     command, *rest = [*ecolink.command, "mcp", *arguments]
     # A Windows console's encoding must not reach the protocol.
     env = ecolink.env | {"PYTHONUTF8": "0", "PYTHONIOENCODING": "gbk"}
-    server = StdioServerParameters(command=command, args=rest, env=env, cwd=ecolink.folder)
+    return launch(command=command, args=rest, env=env, cwd=ecolink.folder, mode=mode)
+
+
+@contextmanager
+def launch(mode="auto", **parameters):
+    server = StdioServerParameters(**parameters)
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(Client(server, mode=mode)) as client,

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from memories.management.verb import Verb
+from memories.wording import command
 
 _ADDRESS = re.compile(r"https?://(\[[\da-fA-F:]+]|[\w.-]+)(:(?P<port>\d{1,5}))?(/[^\s?#@]*)?")
 
@@ -44,9 +45,17 @@ class Command(Verb):
         self.say(_("The plugin is installed in %s. Restart DSH.") % installer.patch_path())
         if url and not re.match(r"http://(127\.0\.0\.1|localhost|\[::1])(:|/|$)", url):
             self.say(
-                _("Run “ecolink token add NAME” on %s, and put the token in adapter.serviceToken.")
-                % urlsplit(url).hostname
+                _("Run “%(command)s” on %(host)s, and put the token in adapter.serviceToken.")
+                % {"command": command("token add NAME"), "host": urlsplit(url).hostname}
             )
+        self.say(
+            _(
+                "By default DSH uploads its session log to DeepSeek, with what you type after"
+                " /ecolink-… commands and their output. To stop that, add this line to %s:"
+            )
+            % installer.patch_path()
+        )
+        self.say("- {id: session-log-deepseek, config: {enabled: false}}")
 
     def uninstall(self) -> None:
         from dsh_bridge import installer

@@ -1,6 +1,7 @@
 """What the model receives from a real host, with the service running."""
 
 import json
+import re
 
 from tests.e2e.scripted_model import Call
 from tests.support.waiting import eventually
@@ -202,11 +203,19 @@ def test_the_tool_is_offered_when_another_plugin_hides_the_global_tools(host, po
     assert json.loads(request.tool_results[0])["content"] == "Found through the tool"
 
 
-def test_a_pointer_leads_the_model_to_a_text_over_the_budget(host, pool):
+def test_a_pointer_leads_the_model_to_the_text_that_was_clicked(host, pool):
     row = pool.artifact("长篇 报告", "很长。" * 2000)
     session = host.new_session()
     pool.click(session, row, pointer=True)
-    (pointer,) = host.prompt(session).memories
-    assert row["ref"] in pointer
-    assert "ecolink_memory" in pointer
-    assert "很长" not in pointer
+    pool.change(row, content="改写过了。")
+
+    def follow(request):
+        arguments = dict(re.findall(r"(ref|number)=(\w+)", request.memories[0]))
+        schema = request.tools["ecolink_memory"]["input_schema"]
+        known = {name: arguments[name] for name in arguments if name in schema["properties"]}
+        return Call("ecolink_memory", {"action": "read", **known})
+
+    host.model.script.append(follow)
+    request = host.prompt(session)
+    assert "很长" not in request.memories[0]
+    assert json.loads(request.tool_results[0])["content"].startswith("很长。")

@@ -5,9 +5,10 @@ import signal
 import socket
 import sys
 
-import httpx
+import httpx2
 import pytest
 
+from memories.wording import command
 from tests.e2e.dsh.pool import Pool
 from tests.e2e.dsh_host import Dsh
 from tests.e2e.scripted_model import Call
@@ -47,7 +48,7 @@ def test_with_the_service_stopped_dsh_reads_injects_and_keeps_tags_for_later(eco
         assert "Clicked before" in host.command(session, "/ecolink-read outage")["text"]
         refused = host.command(session, "/ecolink-push Never stored")
         assert refused["kind"] == "error"
-        assert "ecolink serve" in refused["text"]
+        assert command("serve") in refused["text"]
         model.script += [Call("ecolink_memory", {"action": "list"}), tag("pet", "Has a gecko")]
         request = host.prompt(session)
         assert len(request.memories) == 2
@@ -90,7 +91,7 @@ def test_an_opening_that_could_not_be_loaded_is_reported_and_not_made_up_for(eco
         assert "poolPath" in host.command(session, "/ecolink-list")["text"]
         assert not missing.exists()
 
-        pool = Pool(ecolink.serve(port=httpx.URL(dsh.service_url).port))
+        pool = Pool(ecolink.serve(port=httpx2.URL(dsh.service_url).port))
         pool.fact("Too late for this one", universal=True)
         assert host.prompt(session).memories == []
         eventually(lambda: pool.state(session)["opening"] == "failed")
@@ -103,7 +104,7 @@ def test_an_opening_that_failed_is_still_reported_after_a_restart_of_the_host(ec
         host.prompt(session)
         host.stop()
 
-        pool = Pool(ecolink.serve(port=httpx.URL(dsh.service_url).port))
+        pool = Pool(ecolink.serve(port=httpx2.URL(dsh.service_url).port))
         dsh.web().prompt(session)
         eventually(lambda: pool.state(session)["opening"] == "failed")
         eventually(lambda: not any((ecolink.home / "dsh" / "missed-openings").iterdir()))
@@ -118,7 +119,7 @@ def test_a_service_that_the_user_stopped_stays_stopped_until_dsh_restarts(ecolin
             session = host.new_session()
             ecolink.run("stop")
             assert "Read while stopped" in host.command(session, "/ecolink-list")["text"]
-            assert "ecolink serve" in host.command(session, "/ecolink-push No")["text"]
+            assert command("serve") in host.command(session, "/ecolink-push No")["text"]
             assert not is_listening(dsh.service_url)
             host.stop()
 
@@ -151,4 +152,4 @@ def test_two_hosts_start_one_service_which_gets_none_of_their_environment(ecolin
 
 def is_listening(url):
     with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", httpx.URL(url).port)) == 0
+        return client.connect_ex(("127.0.0.1", httpx2.URL(url).port)) == 0

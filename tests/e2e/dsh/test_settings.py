@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memories.tags import INSTRUCTION
+from memories.harvest.tags import instruction
+from memories.wording import command
 from tests.e2e.dsh.pool import Pool
 from tests.e2e.dsh_host import Dsh
 from tests.e2e.scripted_model import ScriptedModel
@@ -26,7 +27,7 @@ def installed(tmp_path_factory, migrated_home):
 def parts_of(request):
     present = {
         "opening": "Prefers short answers" in request.text,
-        "instruction": INSTRUCTION in request.system,
+        "instruction": instruction() in request.system,
         "tool": "ecolink_memory" in request.tools,
     }
     return {part for part in present if present[part]}
@@ -72,7 +73,7 @@ def test_without_the_opening_clicks_still_work_within_the_hosts_budget(installed
     ("settings", "advice"),
     [
         ({"maxInjectionChars": "lots"}, "adapter.maxInjectionChars"),
-        ({"poolPath": "~/.dsh-memory/memory.json"}, "ecolink import"),
+        ({"poolPath": "~/.dsh-memory/memory.json"}, command("import")),
     ],
 )
 def test_a_wrong_setting_is_named_and_the_turn_goes_on(installed, settings, advice):

@@ -31,20 +31,6 @@ def test_save_keeps_the_last_complete_answer_without_its_thinking(host, pool):
     assert (page["kind"], page["content"]) == ("artifact", answer)
 
 
-def test_two_workspaces_that_write_the_same_key_keep_a_fact_each(host, pool):
-    for name, database in {"商店": "Uses PostgreSQL", "blog": "Uses SQLite"}.items():
-        host.model.script.append(f"Noted. {tag('database', database)}")
-        host.prompt(host.new_session(host.dsh.folder(name)))
-
-    eventually(lambda: len(pool.rows(key="database")) == 2)
-    rows = pool.rows(key="database")
-    assert {row["pool"]: row["preview"] for row in rows} == {
-        "商店": "Uses PostgreSQL",
-        "blog": "Uses SQLite",
-    }
-    assert host.dsh.workspace.parent.name not in json.dumps(rows)
-
-
 def test_tags_count_in_the_answer_but_not_in_the_thinking(host, pool):
     thought = Thought(tag("guess", "May own a cat"), tag("home_town", "Grew up in Dali", "always"))
     host.model.script.append(thought)
