@@ -104,9 +104,11 @@ def _tombstones(entries: EntryQuerySet) -> Iterator[Tombstone]:
     for uuid in entries.values_list("uuid", flat=True):
         yield Tombstone(digest=Tombstone.identity(uuid))
     for kind, key, digest in entries.values_list("kind", "key", "versions__digest").distinct():
+        # As an artifact too, which is what a Markdown file without front matter is imported as.
+        marks = {Tombstone.of_text(one, key, digest) for one in (kind, Kind.ARTIFACT)}
         # The tag that wrote `allergy_2` said `allergy`.
-        for said in {key, key and unnumbered(key)} if kind == Kind.FACT else {key}:
-            yield Tombstone(digest=Tombstone.of_text(kind, said, digest))
+        marks.add(Tombstone.of_text(kind, key and unnumbered(key), digest))
+        yield from (Tombstone(digest=mark) for mark in sorted(marks))
     for key, pool_id in entries.facts().values_list("key", "pool").distinct():
         if key:
             yield Tombstone(digest=Tombstone.key(key), pool_id=pool_id)

@@ -206,10 +206,13 @@ def test_a_text_may_keep_its_old_date_while_the_change_is_new():
     assert (fact.timestamp, fact.changed_at > days_ago(1)) == (then, True)
 
 
-def test_erasing_an_artifact_marks_each_of_its_texts_under_any_name():
-    artifact = entry_revise(make_artifact("Plan", "One"), BY_USER, content="Two")
-    erase(artifact)
-    marks = {Tombstone.of_text(Kind.ARTIFACT, "Other", digest_of(text)) for text in ("One", "Two")}
+def test_erasing_marks_each_text_against_a_file_of_any_name():
+    erase(entry_revise(make_artifact("Plan", "One"), BY_USER, content="Two"))
+    erase(make_fact("Three", "count"))
+    marks = {
+        Tombstone.of_text(Kind.ARTIFACT, "Other", digest_of(text))
+        for text in ("One", "Two", "Three")
+    }
     assert marks <= set(Tombstone.objects.values_list("digest", flat=True))
 
 
