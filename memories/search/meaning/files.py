@@ -52,25 +52,33 @@ _TIMEOUT_SECONDS = 20
 _ADDRESS = re.compile(r"https?://[\w.-]+(:\d{1,5})?(/[^\s?#]*)?", re.IGNORECASE)
 
 
-class HubUnreachable(Refusal):
+class Unavailable(Refusal):
+    """Why there is no search model."""
+
+    def reworded(self) -> str:
+        """In the language of whoever asks now, which need not be the service's."""
+        return str(type(self)(**self.details))
+
+
+class HubUnreachable(Unavailable):
     template = _(
         "The search model could not be downloaded from %(hub)s (%(reason)s). Give a mirror, such"
         " as https://hf-mirror.com, or a folder in Settings."
     )
 
 
-class WrongDownload(Refusal):
+class WrongDownload(Unavailable):
     template = _(
         "%(hub)s sent a %(name)s that is not the search model's. Give another mirror, or a folder,"
         " in Settings."
     )
 
 
-class WrongFolder(Invalid):
+class WrongFolder(Unavailable):
     template = _("The folder %(folder)s does not hold the %(name)s of %(repository)s.")
 
 
-class NotConverted(Refusal):
+class NotConverted(Unavailable):
     template = _(
         "The search model could not be set up (%(reason)s). That takes 1 GB of free memory and"
         " 110 MB of disk."
@@ -115,7 +123,7 @@ def _is_mirror(source: str) -> bool:
 def _check_folder(folder: Path) -> None:
     for pin in PINS:
         if not pin.matches(folder / pin.name):
-            raise WrongFolder(folder=folder, name=pin.name, repository=REPOSITORY)
+            raise WrongFolder(folder=str(folder), name=pin.name, repository=REPOSITORY)
 
 
 def download(hub: str, progress: Progress) -> Path:

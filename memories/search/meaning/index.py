@@ -86,7 +86,7 @@ class Index:
         finally:
             self._lock.release()
 
-    def work(self, stopping: Callable[[], bool] = bool) -> bool:
+    def work(self, stopping: Callable[[], bool] = lambda: False) -> bool:
         """Do a batch of facts, or else one artifact. False if nothing waits."""
         if self._work_on_facts():
             return True
@@ -111,7 +111,7 @@ class Index:
         with self._lock:
             oldest = heapq.nsmallest(_BATCH_PAIRED, self._unpaired, key=self._unpaired.__getitem__)
         if oldest:
-            pairing.pair(self.matrix, oldest, later=self._unpaired)
+            pairing.pair(self.encoder, self.matrix, oldest, later=self._unpaired)
         with self._lock:
             for entry_id in oldest:
                 self._unpaired.pop(entry_id, None)

@@ -6,7 +6,7 @@ They tell whether a question is nonsense, a fact is sensitive, or one fact repla
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -28,13 +28,17 @@ NEIGHBOURS = 5
 TELLING_CHARS = 500
 # The cosine from which a passage matches a real question. Nonsense is that near to most things.
 _FLOOR = 0.6
+# The share of two keys' words above which they name one thing.
+_NAMESAKES = 0.5
+# The bare texts of three true pairs in four are this near.
+_ALIKE = 0.68
 
 _CHANGE = re.compile(
     "[改换迁转][到成为用了报至在存移]|[搬升降涨调减增][到成为了至整低高]|升级[到了为]|不再|不[用去做吃住]\\w{0,6}了|现在|已经|取消"
     "|推迟|延期|提前到|[卖退停戒辞删]掉?了|分手|离职|入职|[考通]过了"
     r"|\b(?:now|no longer|any ?more|instead|again|these days|switched|moved|changed|replaced"
     r"|migrated|upgraded|renamed|raised|lowered|dropped|stopped|quit|sold|left|started|passed"
-    r"|postponed|cancell?ed|promoted|(?:went|is) (?:up|down))\b"
+    r"|postponed|cancell?ed|promoted|went (?:up|down))\b"
 )
 _NUMBER = re.compile(r"\d|[一二两三四五六七八九十]")
 
@@ -57,12 +61,23 @@ def sensitivity(vectors: Vectors) -> NDArray[np.float64]:
     return _likelihoods("sensitive", vectors)
 
 
-def replaced_by(new: Fact, nearest: Sequence[tuple[Fact, float]]) -> dict[int, float]:
-    """The likelihood that `new` replaces each of its nearest facts, by place, where it could."""
-    pairs = pair_features(new, nearest)
-    if not pairs:
-        return {}
-    return dict(zip(pairs, _likelihoods("replaces", list(pairs.values())).tolist(), strict=True))
+def replaced_by(
+    new: Fact, nearest: Sequence[tuple[Fact, float]], embed: Callable[[list[str]], Vectors]
+) -> dict[int, float]:
+    """Those of its nearest facts that `new` seems to replace, by place, with the likelihood."""
+    likely = {}
+    for place, features in pair_features(new, nearest).items():
+        old, likelihood = nearest[place][0], float(_likelihoods("replaces", features))
+        if likelihood < REPLACES:
+            continue
+        # A key means something only inside its pool, yet it draws vectors together. And a chat
+        # seldom speaks of a project. In both cases the bare texts must be near as well.
+        doubtful = old.pool_id != new.pool_id and (
+            old.in_project or _key_share(new, old) > _NAMESAKES
+        )
+        if not doubtful or np.dot(*embed([old.text, new.text])) >= _ALIKE:
+            likely[place] = likelihood
+    return likely
 
 
 def pair_features(new: Fact, nearest: Sequence[tuple[Fact, float]]) -> dict[int, list[float]]:
@@ -74,7 +89,7 @@ def pair_features(new: Fact, nearest: Sequence[tuple[Fact, float]]) -> dict[int,
             cosine,
             best - cosine,
             new.pool_id == old.pool_id,
-            _share(_key_words(new), _key_words(old)),
+            _key_share(new, old),
             tells_of_change(new),
             tells_of_change(old),
             bool(_NUMBER.search(new.text)) == bool(_NUMBER.search(old.text)),
@@ -88,7 +103,9 @@ def _could_replace(new: Fact, old: Fact) -> bool:
     if old.timestamp >= new.timestamp or (new.in_project and new.pool_id != old.pool_id):
         return False
     # Nearness alone shows only that two facts share a topic.
-    return tells_of_change(new) or _share(_key_words(new), _key_words(old)) > 1 / 2
+    if tells_of_change(new):
+        return True
+    return new.in_project == old.in_project and _key_share(new, old) > _NAMESAKES
 
 
 def tells_of_change(fact: Fact) -> bool:
@@ -99,7 +116,8 @@ def _key_words(fact: Fact) -> set[str]:
     return {stem(word) for word in WORD.findall(fold(fact.key)) if not word.isdecimal()}
 
 
-def _share(some: set[str], others: set[str]) -> float:
+def _key_share(new: Fact, old: Fact) -> float:
+    some, others = _key_words(new), _key_words(old)
     return len(some & others) / max(1, len(some | others))
 
 

@@ -14,6 +14,8 @@ DIMENSIONS = 384
 PASSAGE = np.dtype([("offset", "<i4"), ("vector", "<f2", DIMENSIONS)])
 
 Vectors = NDArray[np.float32]
+# For each fact's id, the ids and cosines of the nearest other facts, nearest first.
+Neighbours = dict[int, dict[int, float]]
 
 
 class Near(NamedTuple):
@@ -91,8 +93,7 @@ class Matrix:
             rows = self._entry_ids.copy(), self._offsets.copy(), self._vectors @ question
         return Similarities(*rows, floor, question)
 
-    def nearest_facts(self, fact_ids: Collection[int], count: int) -> dict[int, dict[int, float]]:
-        """For each of these facts, the ids and cosines of the nearest others, nearest first."""
+    def nearest_facts(self, fact_ids: Collection[int], count: int) -> Neighbours:
         with self._lock:
             rows = self._fact_rows(fact_ids)
             facts = np.flatnonzero(self._opens_fact)

@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterator
 from memories.models import Entry, Pool
 from memories.models.meaning import Embedding, Replacement
 from memories.search.meaning import judges
-from memories.search.meaning.matrix import Matrix
+from memories.search.meaning.encoder import Encoder
+from memories.search.meaning.matrix import Matrix, Neighbours
 from memories.transactions import writing
 
 
-def pair(matrix: Matrix, fact_ids: Collection[int], later: Collection[int]) -> None:
+def pair(
+    encoder: Encoder, matrix: Matrix, fact_ids: Collection[int], later: Collection[int]
+) -> None:
     """Record what these facts may replace, and what may replace them. `later` are still to come."""
     nearest = matrix.nearest_facts(fact_ids, judges.NEIGHBOURS)
     facts = _facts_in(nearest)
@@ -23,7 +26,7 @@ def pair(matrix: Matrix, fact_ids: Collection[int], later: Collection[int]) -> N
     if again := matrix.nearest_facts(newer, judges.NEIGHBOURS):
         nearest |= again
         facts |= _facts_in(again)
-    pairs = list(_pairs(nearest, facts))
+    pairs = list(_pairs(encoder, nearest, facts))
     with writing():
         Replacement.objects.filter(new__in=nearest, kept=False).delete()
         ids = {pk for one in pairs for pk in (one.old_id, one.new_id)}
@@ -34,26 +37,25 @@ def pair(matrix: Matrix, fact_ids: Collection[int], later: Collection[int]) -> N
         Embedding.objects.filter(entry__in=fact_ids).update(paired=True)
 
 
-def _facts_in(nearest: dict[int, dict[int, float]]) -> dict[int, Entry]:
+def _facts_in(nearest: Neighbours) -> dict[int, Entry]:
     ids = set(nearest).union(*nearest.values())
     return Entry.objects.select_related("pool").with_content().in_bulk(ids)
 
 
-def _pairs(nearest: dict[int, dict[int, float]], facts: dict[int, Entry]) -> Iterator[Replacement]:
+def _pairs(encoder: Encoder, nearest: Neighbours, facts: dict[int, Entry]) -> Iterator[Replacement]:
     for pk in nearest.keys() & facts.keys():
         new = facts[pk]
         others = [facts[other] for other in nearest[pk] if other in facts]
         weighed = [(_as_fact(other), nearest[pk][other.id]) for other in others]
-        for place, likelihood in judges.replaced_by(_as_fact(new), weighed).items():
-            if likelihood >= judges.REPLACES:
-                yield Replacement(
-                    old=others[place],
-                    new=new,
-                    old_digest=others[place].digest,
-                    new_digest=new.digest,
-                    likelihood=likelihood,
-                    stated=judges.tells_of_change(_as_fact(new)),
-                )
+        for place, likelihood in judges.replaced_by(_as_fact(new), weighed, encoder.embed).items():
+            yield Replacement(
+                old=others[place],
+                new=new,
+                old_digest=others[place].digest,
+                new_digest=new.digest,
+                likelihood=likelihood,
+                stated=judges.tells_of_change(_as_fact(new)),
+            )
 
 
 def _as_fact(entry: Entry) -> judges.Fact:

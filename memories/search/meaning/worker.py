@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils.translation import gettext_lazy as _
 
-from memories.errors import Refusal
+from memories.errors import Busy, Refusal
 from memories.models import Entry, Preferences
 from memories.search.meaning import files
 from memories.search.meaning.state import State, Status
@@ -29,11 +29,11 @@ _LAST_RETRY_SECONDS = 3600
 logger = logging.getLogger(__name__)
 
 
-class CannotRun(Refusal):
+class CannotRun(files.Unavailable):
     template = _("The search model cannot run on this computer (%(reason)s).")
 
 
-class Stalled(Refusal):
+class Stalled(files.Unavailable):
     template = _("Search by meaning has stopped (%(reason)s), and will be tried again.")
 
 
@@ -47,17 +47,18 @@ class Worker(threading.Thread):
         self.index: Index | None = None
         self._say = say
         self._stopping = threading.Event()
-        self._failure: Refusal | None = None
+        self._failure: files.Unavailable | None = None
         self._source = ""
         self._downloaded = (0, 0)
+        self._furthest = 0
+        self._owes_news = False
 
     def status(self) -> Status:
         if index := self.index:
             waiting, total = index.backlog(), Entry.objects.live().count()
             return Status.of(State.INDEXING if waiting else State.READY, total - waiting, total)
         if failure := self._failure:
-            # Worded again, in the language of whoever asks.
-            return Status.of(State.FAILED, cause=str(failure.template) % failure.details)
+            return Status.of(State.FAILED, cause=failure.reworded())
         return Status.of(State.LOADING, *self._downloaded)
 
     def stop(self) -> None:
@@ -68,12 +69,15 @@ class Worker(threading.Thread):
     def run(self) -> None:
         delay = _FIRST_RETRY_SECONDS
         while not self._stopping.is_set():
+            self._downloaded, furthest = (0, 0), self._furthest
             try:
                 self._keep(self._open())
             except _Interrupted:
-                self._downloaded = (0, 0)
+                pass
             except Exception as error:
                 self._fail(error)
+                # A poor connection that gets a little further each time is worth keeping at.
+                delay = _FIRST_RETRY_SECONDS if self._furthest > furthest else delay
                 self._wait_for_retry(delay)
                 delay = min(2 * delay, _LAST_RETRY_SECONDS)
             finally:
@@ -97,23 +101,29 @@ class Worker(threading.Thread):
         return Index(encoder)
 
     def _keep(self, index: "Index") -> None:
-        self.index = index
-        announce = self._downloaded[1] or self._failure
-        self._failure, deferred = None, 0
+        self.index, self._failure = index, None
+        deferred = 0
         while not self._stopping.is_set():
             if index.follow() and deferred < _MAX_DEFERRED_TICKS:
                 deferred += 1
-            elif index.work(self._stopping.is_set):
+            elif self._work(index):
                 deferred = 0
                 continue
-            elif announce:
-                announce = None
+            elif self._owes_news and not index.backlog():
                 self._tell()
             self._stopping.wait(_TICK_SECONDS)
+
+    def _work(self, index: "Index") -> bool:
+        try:
+            return index.work(self._stopping.is_set)
+        except Busy:
+            # Another program is writing for minutes on end, and the batch still waits.
+            return False
 
     def _note_download(self, done: int, total: int) -> None:
         before, known = self._downloaded
         self._downloaded, self._failure = (done, total), None
+        self._furthest = max(self._furthest, done)
         if not known or 10 * done // total > 10 * before // total:
             self._tell()
         if done >> 20 > before >> 20 and self._is_interrupted():
@@ -124,10 +134,11 @@ class Worker(threading.Thread):
             # Without its message, which could quote a memory.
             logger.error("Search by meaning failed", exc_info=_without_message(error))
         told = str(self._failure)
-        if isinstance(error, Refusal):
+        if isinstance(error, files.Unavailable):
             self._failure = error
         else:
-            self._failure = Stalled(reason=getattr(error, "strerror", "") or type(error).__name__)
+            reason = error if isinstance(error, Refusal | OSError) else type(error).__name__
+            self._failure = Stalled(reason=str(reason))
         self.index = None
         if str(self._failure) != told:
             self._tell()
@@ -144,9 +155,12 @@ class Worker(threading.Thread):
         return self._stopping.is_set() or _source() != self._source
 
     def _tell(self) -> None:
+        status = self.status()
+        # An ordinary start says nothing, but whoever has read of a delay is told of its end.
+        self._owes_news = status.state != State.READY
         # Nobody may be reading the service's output any more.
         with suppress(OSError, ValueError):
-            self._say(self.status().note)
+            self._say(status.note)
 
 
 def _source() -> str:

@@ -111,7 +111,7 @@ def _gibberish(dice):
 
 def privacy_rows(person):
     """Each fact as a tag with hints, as a plain tag, and as typed with no name into `shared`."""
-    facts = [fact for fact in person["facts"] if fact["source"] == "chat"]
+    facts = person["facts"]
     forms = [{}, {"hints": False}, {"pool": False, "key": False, "hints": False}]
     vectors = np.concatenate([vectors_of(facts, **form) for form in forms])
     return vectors, np.array([fact["sensitive"] for fact in facts] * len(forms))

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from huggingface_hub import constants
 
-from memories.errors import Invalid
+from memories.errors import Refusal
 from memories.search.meaning import files
 from tests.memories.meaning.hub import Hub
 
@@ -110,7 +110,7 @@ def test_a_source_is_tidied(folder):
 
 @pytest.mark.parametrize("source", ["hf-mirror.com", "https://", "http://a b", "http://h:x", "a\0"])
 def test_a_source_that_is_neither_address_nor_folder_is_refused(source):
-    with pytest.raises(Invalid):
+    with pytest.raises(Refusal):
         files.checked_source(source)
 
 

@@ -68,6 +68,16 @@ def test_a_namesake_in_another_pool_replaces_nothing(search_model, key, texts, m
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("text", "stated"), [("上个月搬到了苏州", True), ("住在苏州", False)])
+def test_another_chats_namesake_is_proposed_but_applied_only_if_stated(search_model, text, stated):
+    old = make_fact("住在杭州", "city", pool=make_chat("one"), at=days_ago(9))
+    make_fact(text, "city", pool=make_chat("two"))
+    catch_up()
+    assert Replacement.objects.undecided().get().old == old
+    assert bool(meaning.replacements([old.id])) == stated
+
+
+@pytest.mark.slow
 def test_a_pair_that_was_kept_is_not_proposed_again(search_model, owner_client):
     old = make_fact("住在杭州", "city", at=days_ago(9))
     new = make_fact("搬到了苏州，不再住在杭州", "new_city")

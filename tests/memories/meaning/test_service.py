@@ -72,7 +72,7 @@ def test_a_command_borrows_the_services_model(ecolink):
     wait_for_state(ecolink.serve(**environment()))
     listed = ecolink.run("list", QUESTION, ECOLINK_SEARCH_MODEL="", PYTHONPROFILEIMPORTTIME="1")
     assert FACT in listed.stdout
-    assert "numpy" in listed.stderr
+    assert " numpy" in listed.stderr
     assert "ctranslate2" not in listed.stderr
 
 
@@ -101,5 +101,5 @@ def test_stopping_in_the_middle_of_indexing_is_clean(ecolink):
 
 def test_a_model_that_is_off_is_not_imported(ecolink):
     listed = ecolink.run("list", QUESTION, PYTHONPROFILEIMPORTTIME="1")
-    assert "numpy" not in listed.stderr
+    assert " numpy" not in listed.stderr
     assert wait_for_state(ecolink.serve(), "off")["total"] == 0
