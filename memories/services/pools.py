@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from memories import changes
 from memories.errors import Conflict, Invalid, Missing, NameInUse
-from memories.models import SHARED, Change, Entry, Pool, Suggestion, Tombstone
+from memories.models import SHARED, Change, Entry, Pool, Source, Suggestion, Tombstone, Version
 from memories.queries.pools import pool_ids_named, projects
 from memories.text import clean_name, digest_of, numbered_name, required_name
 from memories.transactions import writing
@@ -97,9 +97,11 @@ def pool_set_private(pool_id: str, *, private: bool) -> None:
 
 
 def _hide_what_it_said(pool_id: str) -> None:
-    """What its chats have said about the user is in `shared`."""
+    """What its conversations have said about the user is in `shared`."""
     speakers = Pool.objects.filter(Q(id=pool_id) | Q(merged_into=pool_id)).values("id")
-    said = Entry.objects.filter(versions__origin__in=speakers, versions__number=F("number"))
+    in_dsh = Version.objects.filter(entry__pool=pool_id, source=Source.DSH).exclude(origin="")
+    texts = Version.objects.filter(Q(origin__in=speakers) | Q(origin__in=in_dsh.values("origin")))
+    said = Entry.objects.filter(id__in=texts.filter(number=F("entry__number")).values("entry"))
     facts = said.facts().filter(private=False, privacy_chosen=False).exclude(pool=pool_id)
     changes.record_entries(Change.Action.CHANGED, facts.live().only("ref"))
     facts.update(private=True)

@@ -183,6 +183,12 @@ def test_what_a_private_chat_says_about_the_user_is_private(chat):
     assert (fresh(earlier).private, fresh(unrelated).private) == (True, False)
 
 
+def test_so_is_what_a_private_workspace_has_said(db):
+    job = Speaker("one", "shop").says(tag("job", "Nurse", "always"), tag("db", "MySQL"))[0].entry
+    pool_set_private("shop", private=True)
+    assert fresh(job).private
+
+
 @pytest.mark.parametrize("reach", Reach)
 def test_the_control_sets_any_reach_from_any_other(db, reach):
     project = make_project()
