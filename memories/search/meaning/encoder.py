@@ -10,11 +10,9 @@ from sentencepiece import SentencePieceProcessor
 from memories.search.meaning.files import TOKENIZER
 from memories.search.meaning.matrix import DIMENSIONS, Vectors
 
-MAX_TOKENS = 256
+_MAX_TOKENS = 256
 # More than fills the tokens, so that a huge text costs no more than a long one.
-_MAX_CHARS = 8 * MAX_TOKENS
-# Larger batches are no faster, and their buffers stay in memory.
-_BATCH_TOKENS = 512
+_MAX_CHARS = 8 * _MAX_TOKENS
 _START, _END, _UNKNOWN = 0, 2, 3
 
 
@@ -27,7 +25,7 @@ class Encoder:
     def tokens(self, text: str) -> list[int]:
         pieces = self._pieces.encode(text[:_MAX_CHARS].encode(errors="replace"))
         # XLM-RoBERTa numbers each piece one higher than SentencePiece, whose 0 is "unknown".
-        return [_START, *(n + 1 if n else _UNKNOWN for n in pieces[: MAX_TOKENS - 2]), _END]
+        return [_START, *(n + 1 if n else _UNKNOWN for n in pieces[: _MAX_TOKENS - 2]), _END]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text."""
@@ -41,10 +39,13 @@ class Encoder:
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:
-    """Places of texts that are alike in length, since a batch is padded to its longest."""
+    """Places of texts that are alike in length, since a batch is padded to its longest.
+
+    A batch is no larger than one long text: more is hardly faster, and its buffers stay in memory.
+    """
     places = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     start = 0
     while start < len(places):
-        end = start + _BATCH_TOKENS // lengths[places[start]]
+        end = start + _MAX_TOKENS // lengths[places[start]]
         yield places[start:end]
         start = end
