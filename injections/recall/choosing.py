@@ -90,6 +90,8 @@ class Chooser:
 
     def _add_picks(self, picks: Sequence[Pick]) -> None:
         picks = [pick for pick in dict.fromkeys(picks) if pick.ref not in self._removed]
+        if not picks:
+            return
         refs = [pick.ref for pick in picks]
         entries = pickable().select_related("pool").in_bulk(refs, field_name="ref")
         for pick in picks:

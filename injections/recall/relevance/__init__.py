@@ -42,8 +42,8 @@ class Bars(NamedTuple):
 
 
 BARS = {
-    "meaning": Bars(send=0.2, calling=0.3, offer_if_calling=0.003, offer=0.08),
-    "words": Bars(send=0.25, calling=0.4, offer_if_calling=0.01, offer=0.1),
+    "meaning": Bars(send=0.27, calling=0.45, offer_if_calling=0.015, offer=0.1),
+    "words": Bars(send=0.34, calling=0.45, offer_if_calling=0.015, offer=0.1),
 }
 
 
@@ -80,8 +80,8 @@ def passages_bearing_on(question: str, artifacts: EntryQuerySet) -> list[Hit]:
     """They are only ever offered, so a plain rule will do. A long text holds words by chance."""
     if not artifacts.exists():
         return []
-    hits = search(question, artifacts)[:_MAX_PASSAGES]
-    return [hit for hit in hits if _is_near(hit) or _cover_of_passage(hit) >= _PASSAGE_COVER]
+    hits = search(question, artifacts, loosely=_MAX_PASSAGES)[:_MAX_PASSAGES]
+    return [hit for hit in hits if _is_near(hit) or _shares_words(hit)]
 
 
 def _is_near(hit: Hit) -> bool:
@@ -89,10 +89,12 @@ def _is_near(hit: Hit) -> bool:
     return bool(similarities and hit.meaning and hit.meaning >= similarities.floor)
 
 
-def _cover_of_passage(hit: Hit) -> float:
+def _shares_words(hit: Hit) -> bool:
+    if hit.shared < _PASSAGE_COVER * len(hit.query.words) or not hit.shared:
+        return False
     wanted = hit.query.words.keys()
     text = " ".join([hit.entry.key or "", *hit.passage.headings, hit.passage.of(hit.text)])
-    return len(wanted & text_terms(text)) / max(1, len(wanted))
+    return len(wanted & text_terms(text)) >= _PASSAGE_COVER * len(wanted)
 
 
 def weigh(evidence: Evidence, weights: Mapping[str, Mapping[str, Signals]]) -> list[Weighed]:

@@ -54,7 +54,6 @@ def by_meaning(words: Evidence, question: Vectors, vectors: list[Vectors]) -> Ev
     columns = {
         "cosine": cosines,
         "lead": lead,
-        "behind_best": cosines.max() - cosines,
         "near_everything": near_everything,
         "excess_behind_best": excess.max() - excess,
         "association": association,

@@ -17,6 +17,11 @@ Signals = dict[str, float]
 _OWN = re.compile(
     r"\b(?:my|our|we|i'm|i've|(?:am|did|do|have|can|should) i)\b|(?<![帮给教诉])我(?!想)|咱"
 )
+_GENERAL = re.compile(
+    "什么是|是什么意思|为什么|区别|原理|解释|翻译|是谁|哪一?年"
+    r"|\b(?:what(?: is|'s| are) (?:an?|the)|what does|why (?:do|does|is|are)|how (?:does|many)"
+    r"|who|explain|difference|translate)\b"
+)
 _BETWEEN_HINTS = re.compile(r"\s*[,;、]\s*")
 _SAMPLE_CHARS = 200
 
@@ -62,7 +67,7 @@ def _by_words(hits: list[Hit], projects: InForce) -> Evidence:
     message = {
         "bias": 1,
         "speaks_of_own": bool(_OWN.search(text)),
-        "length": math.log1p(len(query.words)),
+        "asks_in_general": bool(_GENERAL.search(text)),
     }
     facts = [
         {

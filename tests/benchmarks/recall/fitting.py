@@ -22,14 +22,14 @@ from tests.support.search_model import encoder
 
 _TOPICS = 48
 # How much a fact that a prompt only allows counts as one that it needs.
-_ALLOWED = 0.1
+_ALLOWED = 0.25
 # New users have a handful of facts, so each prompt is also asked of a few.
 _SMALL_POOLS = (1, 2, 4, 8, 25)
-_VARIANT_WEIGHT = 0.4
+_VARIANT_WEIGHT = 0.25
 _QUOTES = 12
 _FEW_WORDS = re.compile(r"(?:[A-Za-z]{3,} ){2}[A-Za-z]{3,}|[\u4e00-\u9fff]{4,7}")
 # Of the best fact's signals, these also tell whether the message calls for any fact.
-_OF_BEST_FACT = ("words", "shared", "has_all_words", "project_named", "cosine", "lead")
+_OF_BEST_FACT = ("words", "shared", "has_all_words", "project_named", "cosine", "lead", "hinted", "association", "near_everything")
 
 
 class Case(NamedTuple):
