@@ -1,27 +1,22 @@
 """The opening: the universal and project entries with which a new DSH conversation begins."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from injections.conversations import current_budget
-from injections.models import Conversation, LeftOut, Snapshot
+from injections.models import Conversation, LeftOut
 from injections.selection import Budget, fitting, opening_entries, sendable
-from injections.snapshots import snapshot_of
-from injections.wrapper import Excerpt, whole_cost
-from injections.wrapper import _quoted as quoted
-from memories.models import Entry, Policy, Pool, Version
+from injections.wrapper import SHORTEST_WRAPPER, Portion, quoted
+from memories.models import Entry, Policy, Pool
 from memories.models.entries import EntryQuerySet
 
 _MAX_NOTE_CHARS = 300
 _MAX_NAMES_IN_NOTE = 30
-_SHORTEST_WRAPPER = whole_cost(0, "x", "", "")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plan:
     budget: int
     # Of the chosen entries, with their wrappers.
@@ -30,10 +25,6 @@ class Plan:
     left_out: EntryQuerySet
     # For the model: what was left out, and what else its project has. It fits beside `chosen`.
     note: str
-
-    @cached_property
-    def left_out_ids(self) -> list[int]:
-        return list(self.left_out.values_list("id", flat=True))
 
 
 def plan_opening(
@@ -47,10 +38,10 @@ def plan_opening(
     if len(project_line) > budget // 2:
         project_line = ""
     room = budget - len(project_line) - bool(project_line)
-    chosen, cost = _fill(entries, room)
+    chosen, cost = _fill(entries, room, project)
     if len(chosen) < total:
         # Room is kept to tell the model that some are left out.
-        chosen, cost = _fill(entries, room - min(budget // 10, _MAX_NOTE_CHARS))
+        chosen, cost = _fill(entries, room - min(budget // 10, _MAX_NOTE_CHARS), project)
     left_out = entries.exclude(id__in=[entry.id for entry in chosen])
     lines = [_left_out_line(left_out, total - len(chosen), room - cost), project_line]
     return Plan(budget, cost, chosen, left_out, "\n".join(filter(None, lines)))
@@ -70,14 +61,13 @@ def left_out_record(conversation: Conversation, plan: Plan) -> None:
     )
 
 
-def _fill(entries: EntryQuerySet, room: int) -> tuple[list[Entry], int]:
+def _fill(entries: EntryQuerySet, room: int, project: str) -> tuple[list[Entry], int]:
+    def cost(entry: Entry) -> int:
+        return Portion.whole(entry, project).cost
+
     budget = Budget(room)
-    chosen = list(fitting(entries, budget, _cost, overhead=_SHORTEST_WRAPPER))
+    chosen = list(fitting(entries, budget, cost, overhead=SHORTEST_WRAPPER))
     return chosen, room - budget.room
-
-
-def _cost(entry: Entry) -> int:
-    return Excerpt.whole(entry).cost
 
 
 def _left_out_line(left_out: EntryQuerySet, total: int, room: int) -> str:
@@ -108,23 +98,3 @@ def _project_line(project: str, opening: EntryQuerySet) -> str:
         "This project, %(name)s, has %(count)d other memories: list them with ecolink_memory.",
         others,
     ) % {"name": quoted(str(Pool.objects.get(id=project))), "count": others}
-
-
-def opening_freeze(conversation: Conversation, budget: int) -> None:
-    """Queue the opening, behind any click. The caller is writing."""
-    plan = plan_opening(budget, conversation.project)
-    clicked = conversation.snapshots.filter(status=Snapshot.Status.PENDING)
-    queued = set(clicked.values_list("fingerprint", flat=True))
-    current = Version.objects.filter(entry__in=plan.chosen, number=F("entry__number"))
-    texts = {row[0]: row[1:] for row in current.values_list("entry", "id", "content")}
-    Snapshot.objects.bulk_create(
-        snapshot_of(conversation, excerpt, *texts[excerpt.entry.id], in_opening=True)
-        for excerpt in map(Excerpt.whole, plan.chosen)
-        if excerpt.fingerprint not in queued
-    )
-    left_out_record(conversation, plan)
-
-
-def opening_note(conversation: Conversation, room: int) -> str:
-    note = plan_opening(project=conversation.project).note
-    return note if len(note) <= room and conversation.opening == "chosen" else ""

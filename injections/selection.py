@@ -43,9 +43,8 @@ def opening_entries(project: str = "", *, supposing: Entry | None = None) -> Ent
 
     `supposing` is a copy of an entry with another classification, which stands in for it.
     """
-    # In two steps, since one condition with OR would not use the index of classifications.
-    entries = sendable().filter(policy__in=[Policy.UNIVERSAL, Policy.PROJECT])
-    entries = entries.filter(Q(policy=Policy.UNIVERSAL) | Q(pool=project))
+    classified = Q(policy=Policy.UNIVERSAL) | Q(policy=Policy.PROJECT, pool=project)
+    entries = sendable().filter(classified if project else Q(policy=Policy.UNIVERSAL))
     if supposing:
         entries = entries.exclude(id=supposing.id)
         if _is_classified_for(supposing, project) and not supposing.private:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from injections.recall.block import line_for
+from injections.recall.lineage import lineages
 from injections.recall.relevance import Weighed, facts_bearing_on, passages_bearing_on
 from injections.recall.relevance.signals import InForce
 from injections.selection import Budget, fitting, pickable
@@ -11,7 +12,6 @@ from memories.harvest.names import fact_name
 from memories.models import Entry, Kind, Policy, Pool
 from memories.models.entries import EntryQuerySet
 from memories.queries.pages import text_range
-from memories.search import meaning
 
 MAX_RELEVANT = 5
 MAX_OFFERS = 5
@@ -59,7 +59,7 @@ class Chooser:
         self,
         question: str,
         picks: Sequence[Pick],
-        opening: EntryQuerySet,
+        opening: EntryQuerySet | None,
         projects: InForce,
         only_in: Sequence[Pool],
     ) -> Choice:
@@ -76,7 +76,7 @@ class Chooser:
         self._budget.room -= held_back
         waiting = [group for group in groups if not self._add(group)]
         self._budget.room += held_back
-        unsent = self._add_opening(opening)
+        unsent = 0 if opening is None else self._add_opening(opening)
         self._missed |= {group[0].entry.ref for group in waiting if not self._add(group)}
 
         passages = [
@@ -106,41 +106,32 @@ class Chooser:
     def _sort(
         self, weighed: list[Weighed], entries: EntryQuerySet, *, one_project: bool
     ) -> tuple[list[list[Item]], list[Item]]:
-        """What to send, in groups that go whole or not at all; and what to offer, best first."""
-        newer = meaning.replacements([one.hit.entry.id for one in weighed])
-        successors = _successors(newer)
-        known = (
-            entries.select_related("pool")
-            .with_content()
-            .in_bulk({pk for chain in successors.values() for pk in chain})
-        )
-        unjudged = meaning.unjudged([*known, *(one.hit.entry.id for one in weighed)])
+        """What to send, in groups that go whole or not at all; and what to offer, best first.
+
+        With `one_project`, only the project with the likeliest fact is sent from.
+        """
         groups: list[list[Item]] = []
         offers: list[Item] = []
-        projects: set[str] = set()
-        for hit, _chance, is_clear in weighed:
-            chain = successors.get(hit.entry.id, [])
-            group = [self._item(hit.entry, "relevant", hit.text)]
-            group += [self._whole(known[pk], "relevant") for pk in chain if pk in known]
-            # Where the message names no project, the likeliest one speaks alone.
-            theirs = {item.entry.pool_id for item in group if _is_of_project(item.entry)}
-            may_go = (
-                is_clear
+        speaking: set[str] = set()
+        for one, lineage in zip(weighed, lineages(weighed, entries), strict=True):
+            group = [self._whole(fact, "relevant") for fact in lineage.facts]
+            projects = {fact.pool_id for fact in lineage.facts if _is_of_project(fact)}
+            if one.is_clear:
+                speaking = speaking or projects
+            if (
+                one.is_clear
+                and lineage.is_settled
                 and len(groups) < MAX_RELEVANT
-                and len(group) > len(chain)
-                and all(self._may_go(item.entry, unjudged) for item in group)
-                and not (one_project and len(projects | theirs) > 1)
-            )
-            if is_clear and not projects:
-                projects = theirs
-            if not may_go:
-                offers += [_as_offer(item, item.entry.id in successors) for item in group[::-1]]
-            elif group := [item for item in group if not self._was_told(item.entry)]:
-                groups.append(group)
+                and not any(
+                    _is_private(fact) or fact.ref in self._removed for fact in lineage.facts
+                )
+                and not (one_project and len(speaking | projects) > 1)
+            ):
+                if untold := [item for item in group if not self._was_told(item.entry)]:
+                    groups.append(untold)
+            else:
+                offers += [_as_offer(item, lineage.outdated) for item in reversed(group)]
         return groups, offers
-
-    def _may_go(self, entry: Entry, unjudged: set[int]) -> bool:
-        return not (_is_private(entry) or entry.id in unjudged or entry.ref in self._removed)
 
     def _was_told(self, entry: Entry) -> bool:
         return entry.kind == Kind.FACT and (entry.id, entry.number) in self._told
@@ -186,27 +177,12 @@ class Chooser:
         return Item(entry, reason, text, line_for(name, entry.timestamp, text), offset)
 
 
-def _successors(newer: dict[int, int]) -> dict[int, list[int]]:
-    """For each outdated fact, the one that seems to replace it, the one that replaces that…"""
-    asked = set(newer)
-    while unasked := set(newer.values()) - asked:
-        asked |= unasked
-        newer = newer | meaning.replacements(unasked)
-    chains = {}
-    for old in newer:
-        chain = [old]
-        while chain[-1] in newer and newer[chain[-1]] not in chain:
-            chain.append(newer[chain[-1]])
-        chains[old] = chain[1:]
-    return chains
-
-
 def _cost(items: list[Item]) -> int:
     return sum(len(item.line) for item in items)
 
 
-def _as_offer(item: Item, is_outdated: bool) -> Item:
-    doubt: Reason = "outdated" if is_outdated else "doubtful"
+def _as_offer(item: Item, outdated: Collection[int]) -> Item:
+    doubt: Reason = "outdated" if item.entry.id in outdated else "doubtful"
     return item._replace(reason="private" if _is_private(item.entry) else doubt)
 
 

@@ -19,7 +19,7 @@ from injections.recall.relevance import question_in
 from injections.recall.relevance.signals import InForce
 from injections.selection import opening_entries
 from memories.harvest.names import facts_note_shown
-from memories.models import ClassificationChange, Entry, Policy, Pool, Source
+from memories.models import ClassificationChange, Entry, Kind, Policy, Pool, Source
 from memories.models.entries import EntryQuerySet
 from memories.queries.pools import chat_pool_id, pool_heir
 from memories.text import digest_of
@@ -142,12 +142,15 @@ def _beginning(message: Message, conversation: Conversation | None, parent: str)
     return timezone.now() if parent == FIRST_ANSWER else None
 
 
-def _opening_due(parent: str, began: datetime | None, new_project: str) -> EntryQuerySet:
+def _opening_due(parent: str, began: datetime | None, new_project: str) -> EntryQuerySet | None:
     """Universal facts go with a first message, and a project's once the chat is filed there."""
-    facts = opening_entries(new_project).facts()
+    if not (parent == ROOT or began or new_project):
+        return None
+    # Asking for facts would lure SQLite from the index of classifications to that of kinds.
+    facts = opening_entries(new_project).exclude(kind=Kind.ARTIFACT)
     if parent == ROOT:
         return facts
     due = Q(policy=Policy.PROJECT)
     if began:
         due |= ~Q(id__in=ClassificationChange.objects.filter(timestamp__gt=began).values("entry"))
-    return facts.filter(due) if began or new_project else facts.none()
+    return facts.filter(due)

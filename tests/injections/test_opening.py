@@ -148,12 +148,20 @@ def test_whether_an_entry_would_open_a_conversation_is_told_truthfully(db, trait
     assert would_open(entry) == opens
 
 
-def test_a_click_goes_first_and_is_not_repeated_by_the_opening(api):
+def test_the_opening_goes_first_and_does_not_repeat_a_click(api):
     clicked = make_fact("Clicked", universal=True)
     make_fact("Newer", universal=True)
     chat = Chat(api)
     chat.click(clicked)
-    assert [text.splitlines()[1] for text in chat.step()] == ["Clicked", "Newer"]
+    assert [text.splitlines()[1] for text in chat.step()] == ["Newer", "Clicked"]
+
+
+def test_a_page_clicked_before_the_first_message_does_not_push_the_opening_out(api):
+    make_fact("Goes by Mei", universal=True)
+    chat = Chat(api)
+    chat.click(make_artifact("Design", "长" * 9000), offset=0)
+    opening, page = chat.step()
+    assert ("Goes by Mei" in opening, "长" in page) == (True, True)
 
 
 @given(lengths=st.lists(st.integers(1, 900), max_size=12), budget=st.integers(200, 3000))

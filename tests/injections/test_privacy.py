@@ -2,8 +2,10 @@
 
 import json
 import re
+from contextlib import suppress
 from itertools import count
 
+import pytest
 from django.db import transaction
 from django.utils import timezone
 from hypothesis import given, settings
@@ -152,15 +154,17 @@ def marks_in(rows):
     return set(MARK.findall(" ".join(rows.values_list("content", flat=True))))
 
 
-@settings(max_examples=25)
-@given(st.lists(WRITES, min_size=2, max_size=4), st.lists(STEPS, min_size=3, max_size=10))
-def test_a_private_text_reaches_no_model_without_a_pick(api, writes, steps):
-    with transaction.atomic():
-        world = World(api)
-        for name, *arguments in [("web_tag", "a", False, True), *writes, *steps]:
-            try:
-                getattr(world, name)(*arguments)
-            except Refusal:
-                continue
-        world.check()
-        transaction.set_rollback(True)
+@pytest.mark.parametrize("examples", [8, pytest.param(100, marks=pytest.mark.slow)])
+def test_a_private_text_reaches_no_model_without_a_pick(api, examples):
+    @settings(max_examples=examples)
+    @given(st.lists(WRITES, min_size=2, max_size=4), st.lists(STEPS, min_size=3, max_size=10))
+    def holds_after(writes, steps):
+        with transaction.atomic():
+            world = World(api)
+            for name, *arguments in [("web_tag", "a", False, True), *writes, *steps]:
+                with suppress(Refusal):
+                    getattr(world, name)(*arguments)
+            world.check()
+            transaction.set_rollback(True)
+
+    holds_after()
