@@ -29,7 +29,17 @@ _VARIANT_WEIGHT = 0.25
 _QUOTES = 12
 _FEW_WORDS = re.compile(r"(?:[A-Za-z]{3,} ){2}[A-Za-z]{3,}|[\u4e00-\u9fff]{4,7}")
 # Of the best fact's signals, these also tell whether the message calls for any fact.
-_OF_BEST_FACT = ("words", "shared", "has_all_words", "project_named", "cosine", "lead", "hinted", "association", "near_everything")
+_OF_BEST_FACT = (
+    "words",
+    "shared",
+    "has_all_words",
+    "project_named",
+    "cosine",
+    "lead",
+    "hinted",
+    "association",
+    "near_everything",
+)
 
 
 class Case(NamedTuple):
