@@ -98,8 +98,7 @@ class File:
 def uploaded(upload: "UploadedFile[bytes]") -> File:
     name, size = PurePosixPath(upload.name or ""), upload.size or 0
     if isinstance(upload, TemporaryUploadedFile):
-        opener = partial(open, upload.temporary_file_path(), "rb")
-        return File(name, size, opener, loose=True)
+        return File(name, size, partial(_open, Path(upload.temporary_file_path())), loose=True)
     return File(name, size, partial(BytesIO, upload.read()), loose=True)
 
 
@@ -139,7 +138,11 @@ def _on_disk(path: Path, relative: PurePosixPath) -> File:
     status = path.stat()
     modified = datetime.fromtimestamp(max(status.st_mtime, 0), UTC)
     location = _storable(str(path.resolve()))
-    return File(relative, status.st_size, partial(open, path, "rb"), modified, location=location)
+    return File(relative, status.st_size, partial(_open, path), modified, location=location)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _storable(name: str) -> str:

@@ -197,7 +197,7 @@ class Run(threading.Thread):
         self.tally = Tally()
         self.failure: Refusal | None = None
         self.stop = threading.Event()
-        self._language = translation.get_language()
+        self._language = translation.get_language() or settings.LANGUAGE_CODE
 
     def start(self) -> None:
         with Run._starting:

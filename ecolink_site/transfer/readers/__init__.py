@@ -106,7 +106,7 @@ class _Reading:
 
     def _take_json(self, file: File, text: str) -> Skip | None:
         report = self.report
-        if other_tools.is_mcp_memory(text):
+        if other_tools.is_mcp_memory(file, text):
             lines = [self._parsed_line(line, file) for line in text.split("\n")]
             self.sources.append(other_tools.read_mcp_memory(file, lines, report))
             return None

@@ -56,8 +56,9 @@ def validated(adapter: TypeAdapter[Valid], document: object) -> Valid:
 
 def _upgrade_pools(records: Records) -> None:
     """Give the pools of release 0.1.0 the ids and kinds that its databases get."""
-    writes = [*(text for entry in records.entries for text in entry.versions), *records.suggestions]
-    chats = {write.origin for write in writes if write.source in (Source.WEB, Source.IMPORT)}
+    writes = [(text.source, text.origin) for entry in records.entries for text in entry.versions]
+    writes += [(one.source, one.origin) for one in records.suggestions]
+    chats = {origin for source, origin in writes if source in (Source.WEB, Source.IMPORT)}
     new = {
         pool.id: pool_from_first_release(pool.id, pool.name, pool.id in chats)
         for pool in records.pools

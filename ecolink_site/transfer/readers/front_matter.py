@@ -8,15 +8,16 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from ecolink_site.transfer.files import Unreadable
 from ecolink_site.transfer.readers.ecolink import validated
 from memories.models import SHARED, UNDATED, Importance, Kind, Policy, Pool
 from memories.services.importing.records import CitationRecord, Label, Time
 
-_BLOCK = re.compile(r"---[ \t]*\r?\n(.*?\n)---[ \t]*\r?\n", re.DOTALL)
-_MARKER = re.compile(r"""^ecolink: *["']?1["']?[ \t\r]*$""", re.MULTILINE)
+_BLOCK = re.compile(r"\s*+---[ \t]*([\r\n].*?)(?<=[\r\n])---[ \t]*(?:\r\n?|\n)", re.DOTALL)
+_MARKER = re.compile(r"""[\r\n]ecolink: *["']?1["']?[ \t]*[\r\n]""")
 # JSON may hold these as they are, and YAML may not.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _ALWAYS_WRITTEN = {"kind", "pool", "policy", "private"}

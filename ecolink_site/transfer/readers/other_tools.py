@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
+from uuid import UUID
 
 from django.utils.translation import gettext as _
 
@@ -94,7 +95,8 @@ def _is_deepseek_plus(item: Any) -> bool:
 
 def _read_deepseek_plus(file: File, items: list[Any], report: Report) -> Records:
     report.formats.add(Format.DEEPSEEK_PLUS)
-    entries, pools = {}, {}
+    entries: dict[UUID, EntryRecord] = {}
+    pools = {}
     for number, item in enumerate(items, start=1):
         name, content = _text(item, "name"), _text(item, "content")
         if not content:
@@ -114,7 +116,7 @@ def _read_deepseek_plus(file: File, items: list[Any], report: Report) -> Records
             uuid = derived_id(str(uuid), content)
         entries[uuid] = EntryRecord(
             uuid,
-            [_text_of(file, content, _from_milliseconds(item.get("updatedAt")))],
+            [_text_of(file, content, _time(item.get("updatedAt")))],
             name or None,
             pool_id,
             importance=Importance.ALWAYS if item.get("type") == "user" else Importance.CALLED,
@@ -124,15 +126,18 @@ def _read_deepseek_plus(file: File, items: list[Any], report: Report) -> Records
     return Records(list(entries.values()), list(pools.values()))
 
 
-def _from_milliseconds(written: Any) -> datetime:
+def _time(written: Any) -> datetime:
     with suppress(TypeError, ValueError, OverflowError, OSError):
-        return checked_time(datetime.fromtimestamp(written / 1000, UTC))
+        # No such memory dates from 1970, so a small number counts seconds.
+        seconds = float(written) / (1000 if float(written) > 1e11 else 1)
+        return checked_time(datetime.fromtimestamp(seconds, UTC))
     return UNDATED
 
 
-def is_mcp_memory(text: str) -> bool:
+def is_mcp_memory(file: File, text: str) -> bool:
     """It holds one JSON object a line, even where it is called memory.json."""
-    return bool(_MCP_LINE.match(text))
+    lines = text.split("\n") if file.suffix == ".jsonl" else [text]
+    return any(map(_MCP_LINE.match, lines))
 
 
 def read_mcp_memory(file: File, items: list[Any], report: Report) -> Records:

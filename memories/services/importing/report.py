@@ -68,8 +68,8 @@ class Report:
             template = _("Imported %(format)s.")
         else:
             template = _("Read %(format)s, and found no new memories.")
-        labels = [one.label for one in Format if one in self.formats]
-        return template % {"format": get_text_list(labels, _("and"))}
+        read = get_text_list([one.label for one in Format if one in self.formats], _("and"))
+        return template % {"format": read}
 
     def rows(self) -> list[tuple[str, int]]:
         return [(str(what.label), self.counts[what]) for what in Count if self.counts[what]]

@@ -315,6 +315,16 @@ def test_front_matter_is_yaml_and_its_classes_are_counted(tmp_path):
     assert counts_of(report) == {"facts": 1, "classified": 1, "pools": 1}
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("lead", ["", "\ufeff", "\n"])
+def test_front_matter_is_read_as_editors_save_it(tmp_path, line_end, lead):
+    text = f"{lead}--- \nkind: fact\nprivate: true\nid: {'0' * 32}\necolink: '1'\n---\n\nText"
+
+    run_import(write(tmp_path / "a.md", text.replace("\n", line_end)))
+
+    assert (texts_by_name(), Entry.objects.get().private) == ({None: [f"{line_end}Text"]}, True)
+
+
 def test_a_project_typed_into_front_matter_keeps_the_fact_out_of_shared(tmp_path):
     text = f"---\necolink: 1\nid: {'0' * 32}\nkind: fact\npool: shop\n---\nUses Go"
 

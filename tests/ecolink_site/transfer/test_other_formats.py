@@ -181,6 +181,7 @@ def test_deepseek_plus_keeps_names_dates_and_projects(tmp_path):
         "projectId": "7",
         "type": "topic",
         "tags": ["rent"],
+        "updatedAt": 1_786_000_000,
     }
     file = write(tmp_path / "a.json", [item, item | office | {"content": "Office in Braga"}, None])
 
@@ -193,7 +194,7 @@ def test_deepseek_plus_keeps_names_dates_and_projects(tmp_path):
         ("city", "Lives in Porto", "shared", "always", ""),
         ("city", "Office in Braga", "project", "called", "rent"),
     ]
-    assert Entry.objects.first().timestamp.timestamp() == 1_786_000_000
+    assert {entry.timestamp.timestamp() for entry in Entry.objects.all()} == {1_786_000_000}
     assert_second_run_changes_nothing(file)
 
 
