@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+from contextlib import nullcontext
 
 from django.db import transaction
 from django.utils import translation
@@ -15,6 +16,7 @@ from ecolink_site.transfer import readers
 from ecolink_site.transfer.files import File
 from memories.errors import Invalid, Refusal
 from memories.models import Version
+from memories.services.importing.messages import messages_harvest
 from memories.services.importing.preparing import prepare
 from memories.services.importing.records import RequestRecord
 from memories.services.importing.report import Count, Format, Progress, Report, unseen
@@ -39,9 +41,12 @@ def import_files(
         raise Invalid(_("Nothing could be imported. %(reason)s"), reason=reason)
     if answers and Format.DEEPSEEK not in report.formats:
         report.note(_("Answers are saved only from a DeepSeek account export."))
-    with writing():
+    with writing() if dry_run else nullcontext():
+        with writing():
+            for records in sources:
+                _restore_requests(records_store(records, report, progress))
         for records in sources:
-            _restore_requests(records_store(records, report, progress))
+            messages_harvest(records.messages, report, progress)
         if dry_run:
             transaction.set_rollback(True)
     return report

@@ -8,9 +8,12 @@ import json
 import os
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import django
+from django.core.management import call_command
+from django.db import connection
 
 from tests.benchmarks.tables import print_table
 from tests.support.tags import tag
@@ -35,19 +38,20 @@ def write_export(path, count):
 
 
 def measure(path):
-    """Seconds of CPU in all, and of those the seconds under the lock. The pool stays empty."""
+    """Seconds of CPU in all, and the most of them for which another writer would have waited."""
     from ecolink_site.transfer.files import files_at
     from ecolink_site.transfer.importing import import_files
 
-    stages = {}
+    call_command("flush", interactive=False)
+    unlocked = [time.process_time()]
 
-    def note(stage, *_numbers):
-        stages[stage] = time.process_time()
+    def note(*_progress):
+        if not connection.in_atomic_block:
+            unlocked.append(time.process_time())
 
-    start = time.process_time()
-    import_files(files_at(path), dry_run=True, progress=note)
-    end = time.process_time()
-    return end - start, end - stages.get("Checking privacy", stages["Reading"])
+    import_files(files_at(path), progress=note)
+    note()
+    return unlocked[-1] - unlocked[0], max(end - start for start, end in pairwise(unlocked[1:]))
 
 
 def main():
@@ -58,8 +62,6 @@ def main():
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-    from django.core.management import call_command
-
     from ecolink_site.transfer.importing import collect_garbage_rarely
 
     call_command("migrate", verbosity=0)
@@ -69,7 +71,7 @@ def main():
         exports = [write_export(Path(folder, f"{size} chats.json"), size) for size in sizes]
         results = {path.stem: measure(path) for path in [*exports, *options.pools]}
     print_table(
-        ["Source", "CPU", "Under the lock"],
+        ["Source", "CPU", "Longest hold of the lock"],
         ((name, f"{whole:.1f} s", f"{locked:.1f} s") for name, (whole, locked) in results.items()),
     )
     few, many = (results[path.stem][0] for path in exports)

@@ -1,39 +1,28 @@
 """Storing one source's records, under the rules that every other write follows."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
-from itertools import repeat
 
 from django.utils.translation import gettext as _
 
 from memories import changes
 from memories.errors import NameInUse
-from memories.harvest.clock import site_time
-from memories.harvest.rules import Outcome, Status, harvest_tags
-from memories.harvest.tags import Tag
 from memories.models import (
     SHARED,
     Change,
     Entry,
     HarvestedMessage,
-    Importance,
     Kind,
     Policy,
     Pool,
     Preferences,
-    Source,
     Suggestion,
     Tombstone,
 )
 from memories.queries.lookup import entry_named
-from memories.queries.pools import chat_pool_id
-from memories.services.entries import Provenance
 from memories.services.importing.entries import EntryImport, Requests
 from memories.services.importing.records import (
-    MessageRecord,
     PoolRecord,
     PreferencesRecord,
     Records,
@@ -47,7 +36,7 @@ from memories.transactions import writing
 
 @writing()
 def records_store(records: Records, report: Report, progress: Progress) -> Requests:
-    """The records have been through `prepare`."""
+    """All but the messages. The records have been through `prepare`."""
     pools = Pool.objects.exclude(id=SHARED)
     pools_before = pools.count()
     # Read before the records' own tombstones join them: their entries have outlived those.
@@ -57,7 +46,6 @@ def records_store(records: Records, report: Report, progress: Progress) -> Reque
     added = entries.store(records.entries, progress)
     _name_chats(records.pools, {entry.pool for entry in added})
     _store_suggestions([*records.suggestions, *entries.undecided], tombstones, report)
-    _harvest(records.messages, report, progress)
     _store_marks(records)
     _store_preferences(records.preferences, report)
     report.count(Count.POOLS, pools.count() - pools_before)
@@ -145,55 +133,6 @@ def _target(record: SuggestionRecord) -> tuple[Entry | None, str]:
     fact = entry_named(record.pool, Kind.FACT, record.key) if record.key else None
     # With no version, a suggestion that is older than its fact shows as overtaken.
     return fact, fact.version if fact and fact.changed_at <= record.timestamp else ""
-
-
-def _harvest(messages: list[MessageRecord], report: Report, progress: Progress) -> None:
-    """Under the same ids as live capture."""
-    results: list[tuple[Hashable, Outcome]] = []
-    for done, message in enumerate(messages, start=1):
-        outcomes = harvest_tags(
-            message.tags,
-            message_id=message.id,
-            pool_id=chat_pool_id(message.conversation),
-            pool_name=message.title,
-            by=Provenance(Source.IMPORT, message.conversation, site_time(message.timestamp)),
-        )
-        subjects = (_subject(tag, message.conversation) for tag in message.tags)
-        # A message that was harvested before has no outcomes.
-        results += zip(subjects, outcomes or repeat(Outcome(Status.SKIPPED)), strict=False)
-        progress(_("Harvesting"), done, len(messages))
-    _count_memories(results, report)
-
-
-def _subject(tag: Tag, conversation: str) -> Hashable:
-    """What tells one memory from another, also where the tag stored nothing."""
-    if tag.importance == Importance.ALWAYS:
-        return SHARED, tag.key, tag.content
-    return conversation, tag.key or tag.content
-
-
-def _count_memories(results: list[tuple[Hashable, Outcome]], report: Report) -> None:
-    """A memory counts once, however often it was said."""
-    subjects: dict[Status, set[Hashable]] = defaultdict(set)
-    entries: dict[Status, Counter[Entry | None]] = defaultdict(Counter)
-    for subject, outcome in results:
-        subjects[outcome.status].add(subject)
-        entries[outcome.status][outcome.entry] += 1
-    added, updated = entries[Status.ADDED], entries[Status.UPDATED]
-    private = {one.entry for _said, one in results if one.entry and one.entry.private}
-    known = subjects[Status.UNCHANGED] | subjects[Status.SKIPPED]
-    report.count(Count.FACTS, len(added))
-    report.count(Count.PRIVATE, len(added.keys() & private))
-    report.count(Count.VERSIONS, sum(updated[entry] for entry in added))
-    report.count(Count.UPDATED, len(updated.keys() - added))
-    report.count(Count.SUGGESTIONS, len({one.suggestion for _said, one in results} - {None}))
-    report.count(Count.UNCHANGED, len(known - subjects[Status.ADDED] - subjects[Status.UPDATED]))
-    if dropped := len(subjects[Status.DROPPED]):
-        report.count(Count.LEFT_OUT, dropped)
-        report.note(
-            _("Tags dropped as credentials, for blocked words or as too long: %(count)d."),
-            count=dropped,
-        )
 
 
 def _store_marks(records: Records) -> None:

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from django.db import connection
 
 from memories.errors import Invalid
 from memories.models import Entry, Preferences, Suggestion
@@ -139,6 +140,26 @@ def test_a_key_that_every_chat_uses_costs_no_more_queries_each(
         run_import(export("few", 5))
     with django_assert_max_num_queries(10 * len(few)):
         run_import(export("many", 50))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_harvesting_lets_go_of_the_lock_and_a_broken_run_is_finished_by_the_next(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("memories.services.importing.messages._TURN_SECONDS", 0)
+    export_of(tmp_path, a=[answer(1, tag("a", "First"))], b=[answer(1, tag("b", "Second"), 2)])
+
+    def interrupt(stage, *_numbers):
+        if stage == "Harvesting":
+            assert not connection.in_atomic_block
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        run_import(tmp_path, progress=interrupt)
+    assert texts_by_name() == {"a": ["First"]}
+
+    run_import(tmp_path, dry_run=True)
+    assert counts_of(run_import(tmp_path)) == {"facts": 1, "unchanged": 1, "pools": 1, "chats": 2}
 
 
 def test_a_searched_answer_keeps_its_text_and_its_sources():
