@@ -11,14 +11,17 @@ from artifacts.deepseek import (
     decode_stream,
 )
 from memories.harvest.clock import site_time, stream_time
-from memories.harvest.rules import Status, harvest_exclude, harvest_message, was_harvested
+from memories.harvest.rules import Status, harvest_exclude, harvest_tags, was_harvested
+from memories.harvest.tags import parse_tags
 from memories.harvest.undo import harvest_withdraw
 from memories.models import Entry, Source
 from memories.queries.pools import chat_pool_id
 from memories.services.entries import Provenance
 from memories.text import digest_of
+from memories.transactions import wait_for_records
 
 STREAM, HISTORY, PAGE = "stream", "history", "page"
+_RECORDS_SECONDS = 10
 
 
 def capture_decode(kind: str, raw: str) -> Chat:
@@ -46,8 +49,12 @@ def capture_harvest(
             said_at = site_time(answer.time)
         else:
             said_at = stream_time(answer.time, captured_at, continued=continued)
-        outcomes = harvest_message(
-            answer.received,
+        tags = parse_tags(answer.received)
+        if tags and kind == STREAM:
+            # A tag may correct what its message was sent, and that record may still be waiting.
+            wait_for_records(_RECORDS_SECONDS)
+        outcomes = harvest_tags(
+            tags,
             message_id=_message_id(answer),
             pool_id=chat_pool_id(conversation),
             pool_name=chat.title,

@@ -10,11 +10,10 @@ from artifacts import captures
 from artifacts.chips import Chip, chips_of
 from artifacts.deepseek import Answer, Citation, Problem, suggest_name
 from memories.api.base import ApiView, body_of, schema_of
-from memories.api.fields import Text
+from memories.api.fields import Flag, Text
 from memories.harvest.tags import WRAPPER, decode_entities
 from memories.harvest.undo import harvest_undo
 from memories.queries.rows import Row, iso_time, row_of
-from memories.services.entries import entry_update
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -30,10 +29,8 @@ class Capture(serializers.Serializer[Any]):
     capturedAt = serializers.DateTimeField(
         default=None, allow_null=True, help_text="When the stream began or the page was read."
     )
-    continued = serializers.BooleanField(
-        default=False, help_text="The stream goes on with an earlier answer."
-    )
-    harvest = serializers.BooleanField(default=True)
+    continued = Flag(default=False, help_text="The stream goes on with an earlier answer.")
+    harvest = Flag(default=True)
     path = Text(default="", allow_blank=True, help_text="The page's. `/share/` gives no facts.")
     replaces = serializers.IntegerField(
         default=None,
@@ -47,13 +44,10 @@ class Withheld(serializers.Serializer[Any]):
     raw = Text(help_text="A stream, or only its first event.")
 
 
-class ChipFact(serializers.Serializer[Any]):
+class Undo(serializers.Serializer[Any]):
+    conversation = Text()
     ref = Text()
     version = Text()
-
-
-class Undo(ChipFact):
-    conversation = Text()
 
 
 class ProblemRow(TypedDict):
@@ -136,17 +130,6 @@ class UndoView(ApiView):
         """Take back a fact's latest text, if this conversation's harvest wrote it."""
         asked = body_of(request, Undo)
         harvest_undo(asked["ref"], asked["version"], asked["conversation"])
-        return Response(status=status.HTTP_204_NO_CONTENT)
-
-
-class PrivateView(ApiView):
-    open_to_extension: ClassVar = {"POST"}
-
-    @extend_schema(request=ChipFact, responses={204: None})
-    def post(self, request: Request) -> Response:
-        """Make a chip's fact private: the one change of reach that the extension may make."""
-        asked = body_of(request, ChipFact)
-        entry_update(asked["ref"], asked["version"], self.by, private=True)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

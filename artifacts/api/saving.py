@@ -9,7 +9,7 @@ from artifacts.deepseek.citations import MAX_CITATION_INDEX, MAX_CITATIONS, WEB_
 from artifacts.models import MAX_REQUEST_ID_CHARS
 from artifacts.services import artifact_save
 from memories.api.base import ApiView, body_of, schema_of
-from memories.api.fields import Text
+from memories.api.fields import Flag, Text
 from memories.models import SHARED
 from memories.queries.rows import Row, row_of
 from memories.services.pools import pool_choose
@@ -33,9 +33,9 @@ class NewArtifact(serializers.Serializer[Any]):
     expectedVersion = Text(default=None, allow_null=True, allow_blank=True)
     conversation = Text(default="", allow_blank=True, max_length=MAX_NAME_CHARS)
     pool = Text(default=None, allow_null=True, allow_blank=True, help_text="A name or an id.")
-    private = serializers.BooleanField(default=None, allow_null=True)
+    private = Flag(default=None, allow_null=True)
     sources = serializers.ListField(child=CitedPage(), default=list, max_length=MAX_CITATIONS)
-    separate = serializers.BooleanField(
+    separate = Flag(
         default=False, help_text="Make a new artifact although another pool has one of this name."
     )
 

@@ -7,6 +7,5 @@ urlpatterns = [
     path("captures", captures.CapturesView.as_view()),
     path("captures/undo", captures.UndoView.as_view()),
     path("captures/withhold", captures.WithholdView.as_view()),
-    path("captures/private", captures.PrivateView.as_view()),
     path("chats/<str:id>/pool", chats.ChatPoolView.as_view()),
 ]

@@ -13,6 +13,7 @@ MAX_CITATION_INDEX = 9999
 # Any other scheme could run as a script when it is made a link.
 WEB_ADDRESS = re.compile(r"\Ahttps?://[^\s\x00-\x1f\x7f\ud800-\udfff]{1,2000}\Z", re.IGNORECASE)
 
+_INDEX = re.compile(r"([0-9]{1,4})(?:\.0)?")
 _SEARCHES = ("SEARCH", "TOOL_SEARCH")
 
 Fields = dict[str, Any]
@@ -51,9 +52,8 @@ def _numbered(message: Fields, fragments: list[Fields]) -> Iterator[tuple[int, F
         if fragment.get("type") in _SEARCHES:
             results += as_dicts(fragment.get("results"))
     for position, result in enumerate(results, 1):
-        index = result.get("cite_index", position)
-        if type(index) is int and 0 <= index <= MAX_CITATION_INDEX:
-            yield index, result
+        if index := _INDEX.fullmatch(str(result.get("cite_index", position))):
+            yield int(index[1]), result
 
 
 def _referenced(fragments: list[Fields]) -> Iterator[tuple[int, Fields]]:

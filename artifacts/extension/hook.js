@@ -5,7 +5,10 @@
   const API = "/api/v0/chat/";
   const HISTORY = "history_messages";
   const WITH_PROMPT = ["completion", "edit_message"];
-  const WATCHED = [...WITH_PROMPT, "regenerate", "continue", "resume_stream", HISTORY];
+  const CONTINUING = ["continue", "resume_stream"];
+  const WATCHED = [...WITH_PROMPT, ...CONTINUING, "regenerate", HISTORY];
+  /** A stream's first event gives the answer's id, and none of its text. */
+  const HEAD = /^.{0,1000}?message_id.{0,1000}?\r?\n\r?\n/s;
   const SESSION_HEADER = /^(authorization|x-client-.*|x-app-version)$/i;
 
   /**
@@ -16,14 +19,18 @@
    * @property {string} startedAt
    * @property {string} path the page's, when the request was made
    * @property {Record<string, any>} [body]
-   * @property {string} [recallId]
+   * @property {string} [ticket]
+   * @property {string} [fallback] the prompt to send if recall fails or is late
+   * @property {(prompt: string | null) => void} [takeRecalled]
+   * @property {boolean} [wasRecalled]
+   * @property {string} [head]
    * @property {() => void} [keep] notes what has arrived so far
    */
 
   const earlierFetch = window.fetch;
   /** The site's credentials, for asking it for a history. They stay in this closure. */
   const sessionHeaders = new Headers();
-  /** @type {Map<string, (recalled: {id: string, prompt: string} | null) => void>} */
+  /** @type {Map<string, Exchange>} */
   const awaitingRecall = new Map();
 
   /** @param {FromPage} message */
@@ -34,7 +41,9 @@
   document.addEventListener("ecolink:extension", (event) => {
     /** @type {ToPage} */
     const message = JSON.parse(/** @type {CustomEvent} */ (event).detail);
-    if (message.type === "recalled") awaitingRecall.get(message.ticket)?.(message.recalled);
+    const exchange = awaitingRecall.get(message.ticket);
+    if (exchange && message.type === "fallback") exchange.fallback = message.prompt;
+    if (exchange && message.type === "recalled") exchange.takeRecalled?.(message.prompt);
     if (message.type === "readHistory") {
       readHistory(message.conversation)
         .catch(() => null)
@@ -85,8 +94,9 @@
   async function recalledBody(exchange) {
     const body = exchange.body ?? {};
     const ticket = String(Math.random());
+    awaitingRecall.set(ticket, exchange);
     const recalled = await new Promise((resolve) => {
-      awaitingRecall.set(ticket, resolve);
+      Object.assign(exchange, { ticket, takeRecalled: resolve });
       setTimeout(resolve, RECALL_DEADLINE_MS);
       tell({
         type: "recall",
@@ -99,28 +109,40 @@
       });
     }).catch(() => null);
     awaitingRecall.delete(ticket);
-    if (typeof recalled?.prompt !== "string") return null;
-    exchange.recallId = recalled.id;
-    return JSON.stringify({ ...body, prompt: recalled.prompt });
+    exchange.wasRecalled = typeof recalled === "string";
+    const prompt = exchange.wasRecalled ? recalled : exchange.fallback;
+    return prompt === undefined ? null : JSON.stringify({ ...body, prompt });
   }
 
   /** @param {Exchange} exchange */
-  function reportDeparture({ endpoint, recallId }) {
-    if (endpoint !== HISTORY) tell({ type: "departed", recallId });
+  function reportDeparture({ endpoint, ticket, wasRecalled = false }) {
+    if (endpoint !== HISTORY) tell({ type: "departed", ticket, wasRecalled });
+  }
+
+  /** At once, since the tab may be closed before the answer ends.
+   * @param {Exchange} exchange @param {string} raw */
+  function reportBeginning(exchange, raw) {
+    if (exchange.endpoint === HISTORY || exchange.head) return;
+    const head = HEAD.exec(raw)?.[0];
+    if (head) tell({ type: "began", conversation: exchange.body?.chat_session_id, head });
+    exchange.head = head;
   }
 
   /** @param {Exchange} exchange @param {string} raw */
-  function reportResponse({ endpoint, url, body, startedAt, path, recallId }, raw) {
+  function reportResponse({ endpoint, url, body, startedAt, path, ticket, head }, raw) {
     tell({
       type: "response",
       kind: endpoint === HISTORY ? "history" : "stream",
       // Not from the address bar: the user may have moved to another chat since.
       conversation: body?.chat_session_id ?? url.searchParams.get("chat_session_id"),
       raw,
+      head,
       capturedAt: startedAt,
       path,
-      recallId,
+      ticket,
+      continued: CONTINUING.includes(endpoint),
       regenerates: body?.child_message_id,
+      edits: endpoint === "edit_message" ? body?.message_id : undefined,
     });
   }
 
@@ -140,6 +162,7 @@
         if (exchanges.get(request) !== exchange) return;
         const { response } = request;
         if (response) raw = typeof response === "string" ? response : JSON.stringify(response);
+        reportBeginning(exchange, raw);
       }
       exchange.keep = keep;
       request.addEventListener("readystatechange", keep);
@@ -196,6 +219,7 @@
       const keep = new WritableStream({
         write(piece) {
           raw += piece;
+          reportBeginning(exchange, raw);
         },
       });
       // What arrived before a stream broke off is still worth reporting.

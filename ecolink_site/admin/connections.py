@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
@@ -17,6 +18,7 @@ from ecolink_site.service import extension_folder
 from memories.admin.base import ServiceAdmin, site_page
 from memories.admin.cells import badge, moment
 from memories.text import MAX_NAME_CHARS
+from memories.wording import command
 
 
 class Approval(forms.Form):
@@ -65,9 +67,12 @@ def _own_address(request: HttpRequest) -> str:
 
 @admin.register(Device)
 class DeviceAdmin(ServiceAdmin):
-    introduction = _(
-        "Browser extensions that you have approved, and other machines that were given a token "
-        "with “ecolink token add”. Revoking takes effect at once."
+    introduction = format_lazy(
+        _(
+            "Browser extensions that you have approved, and other machines that were given a token "
+            "with “{command}”. Revoking takes effect at once."
+        ),
+        command=command("token add"),
     )
     when_empty = _("Nothing is connected")
     icon = "link"

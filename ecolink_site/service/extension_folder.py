@@ -12,9 +12,11 @@ from pathlib import Path
 from django.conf import settings
 
 import artifacts
+from memories.wording import command
 
 SOURCE = Path(artifacts.__file__).parent / "extension"
 _MANIFEST = "manifest.json"
+_INSTALLATION = "shared/installation.js"
 
 
 def location() -> Path:
@@ -42,6 +44,8 @@ def _files_to_install() -> dict[str, bytes]:
     """The manifest comes last, with a new stamp: the running extension reloads on seeing it."""
     files = _files_in(SOURCE)
     stamp = hashlib.sha256(b"".join(files.values())).hexdigest()[:8]
+    serve = json.dumps(command("serve"))
+    files[_INSTALLATION] = f"export const SERVE_COMMAND = {serve};\n".encode()
     manifest = json.loads(files.pop(_MANIFEST))
     manifest["version_name"] = f"{manifest['version']} ({stamp})"
     return files | {_MANIFEST: json.dumps(manifest, indent=2).encode()}

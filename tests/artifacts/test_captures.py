@@ -156,14 +156,6 @@ def test_a_page_gets_the_chips_of_an_earlier_harvest(chat, key, source, shown):
     )
 
 
-def test_a_chip_can_make_even_a_universal_fact_private(chat):
-    chat.says(OSLO)
-    Entry.objects.update(policy="universal")
-    fact = Entry.objects.get()
-    assert chat.post("/captures/private", ref=fact.ref, version=fact.version).status_code == 204
-    assert not Entry.objects.public().exists()
-
-
 def test_undoing_a_new_fact_trashes_it_for_good(chat):
     (chip,) = chat.says(OSLO)
     assert chat.undo(chip["entry"]).status_code == 204

@@ -38,6 +38,11 @@ def test_unnumbered_results_count_from_one_and_only_the_cited_are_kept():
     assert cited(searched("Yes[citation:2]", {"url": FIRST}, {"url": SECOND})) == [(2, SECOND)]
 
 
+@pytest.mark.parametrize("index", [3, "3", 3.0])
+def test_a_result_s_number_may_be_spelled_in_any_way(index):
+    assert cited(searched("Yes[citation:3]", {"url": FIRST, "cite_index": index})) == [(3, FIRST)]
+
+
 @pytest.mark.parametrize(
     "result",
     [{"url": "javascript:alert(1)"}, {"url": 5}, {"url": FIRST, "cite_index": [1]}, None],

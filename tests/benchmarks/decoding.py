@@ -45,8 +45,8 @@ def hostile_work():
     """By name, a function that makes an input of n units, and one that consumes it."""
     from artifacts.deepseek import Answer, answers_showing, decode_history, decode_stream
     from injections.recall.block import OPEN, without_own_blocks
-    from memories.credentials import looks_like_credential
-    from memories.tags import parse_tags
+    from memories.harvest.credentials import looks_like_credential
+    from memories.harvest.tags import parse_tags
 
     def match(text):
         return answers_showing(text + "!", [Answer(1, received=text)])
@@ -92,7 +92,7 @@ def measure_growth():
 
 def measure_decoding():
     from artifacts.deepseek import answers_showing, decode_stream
-    from memories.tags import parse_tags
+    from memories.harvest.tags import parse_tags
 
     def capture(raw):
         (answer,) = answers_showing(SHOWN * REPEATS, decode_stream(raw).answers)

@@ -114,12 +114,14 @@ def test_an_upgrade_changes_the_stamp_and_drops_old_files(monkeypatch, tmp_path)
     (source / "new.js").write_text("new")
     extension_folder.refresh()
 
-    assert sorted(file.name for file in folder.iterdir()) == ["manifest.json", "new.js"]
+    assert [file.name for file in folder.glob("*.js")] == ["new.js"]
     assert manifest_in(folder)["version_name"] != stamp
 
 
 def test_the_verb_names_the_folder_and_serve_keeps_it_current(ecolink):
-    assert str(ecolink.home / "extension") in ecolink.run("extension").stdout
+    printed = ecolink.run("extension").stdout
+    assert str(ecolink.home / "extension") in printed
+    assert "⌘⇧G" in printed
     hook = Path(ecolink.json("extension")["folder"], "hook.js")
     hook.write_text("// an older version")
 

@@ -1,9 +1,9 @@
 // For a chat that the site has cached, its history comes empty, and the tags are only on the page.
 
 import { askWorker } from "../shared/messages.js";
+import { mayHoldTags } from "../shared/tag-hints.js";
 import { readText } from "./page-text.js";
 import { openConversation, pageRows, SETTLE_MS } from "./site.js";
-import { mayHoldTags } from "./tags.js";
 
 /** The page does not say when an answer was written, so any dated tag counts as later. */
 const UNDATED = new Date(0).toISOString();

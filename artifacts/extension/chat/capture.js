@@ -5,37 +5,64 @@ import { askWorker } from "../shared/messages.js";
 import { showNotice } from "../shared/notice.js";
 import { noteCached, noteHistory } from "./cached-chat.js";
 import { readText } from "./page-text.js";
+import { allPlanned, recallIdOf } from "./recall.js";
 import { openConversation, pageRows, SETTLE_MS } from "./site.js";
 import { keepStream, streamsOf } from "./streams.js";
+import { refreshStrip } from "./strip-frame.js";
 import { refreshTags } from "./tags.js";
 
 let hasWarned = false;
+/** By conversation and the user's message, the answer that the chat shows. @type {Map<string, number>} */
+const answerTo = new Map();
 
-/** @param {Capture} response */
+/** @param {{conversation: string, head?: string}} answer */
+export async function withholdIfOff({ conversation, head }) {
+  if (!areTexts(conversation, head)) return;
+  await allPlanned();
+  await askWorker("withholdIfOff", { conversation, head }).catch(() => {});
+}
+
+/** @param {SiteResponse} response */
 export function captureResponse(response) {
-  const { kind, conversation, raw, capturedAt, path, recallId, regenerates } = response;
-  if (![conversation, raw, capturedAt].every((it) => it && typeof it === "string")) return;
+  const { kind, conversation, raw, capturedAt, path, continued, ticket, regenerates, edits } =
+    response;
+  if (!areTexts(conversation, raw, capturedAt)) return;
   if (kind === "stream") keepStream({ conversation, raw, capturedAt });
   else if (kind === "history") noteHistory(conversation);
   else return;
-  send({ kind, conversation, raw, capturedAt, path, recallId, regenerates });
+  withholdIfOff(response);
+  const replaces = regenerates ?? answerTo.get(`${conversation} ${edits}`);
+  const recallId = recallIdOf(ticket);
+  send({ kind, conversation, raw, capturedAt, path, continued, recallId, regenerates, replaces });
+}
+
+/** @param {...unknown} values */
+function areTexts(...values) {
+  return values.every((value) => value && typeof value === "string");
 }
 
 /** @param {Capture} capture */
 async function send(capture) {
+  await allPlanned();
   const outbox = await askWorker("capture", capture).catch(() => null);
-  if (outbox?.nearlyFull && !hasWarned) showNotice(t("outboxNearlyFull"), { label: t("gotIt") });
-  hasWarned = Boolean(outbox?.nearlyFull);
+  if (!outbox) return;
+  if (outbox.nearlyFull && !hasWarned) showNotice(t("outboxNearlyFull"), { label: t("gotIt") });
+  hasWarned = outbox.nearlyFull;
 }
 
 /** @param {Receipt} receipt */
 export function takeReceipt(receipt) {
-  const streams = receipt.kind === "stream" ? streamsOf(receipt.conversation) : [];
-  const stream = streams.find(({ capturedAt }) => capturedAt === receipt.capturedAt);
+  const { kind, conversation, capturedAt, shown } = receipt;
+  for (const { parentId, messageId } of shown)
+    answerTo.set(`${conversation} ${parentId}`, messageId);
+  const streams = kind === "stream" ? streamsOf(conversation) : [];
+  const stream = streams.find((it) => it.capturedAt === capturedAt);
   if (stream) Object.assign(stream, receipt);
   if (stream && stream === streams[0] && receipt.undecoded) captureFromPage(receipt);
-  if (receipt.isCached) noteCached(receipt.conversation);
+  if (receipt.isCached) noteCached(conversation);
   if (receipt.hasTags) refreshTags();
+  // What went with that message need not go with the next, which the user may be typing already.
+  refreshStrip();
 }
 
 /** The fallback for a stream that Ecolink could not decode. @param {Receipt} receipt */

@@ -8,6 +8,7 @@ import { refreshTags } from "./tags.js";
 
 const LABELS = {
   remembered: "tagRemembered",
+  outdated: "tagOutdated",
   waiting: "tagWaiting",
   dropped: "tagDropped",
   skipped: "tagSkipped",
@@ -29,36 +30,49 @@ export function pageButton(label, className, action) {
 }
 
 /** @param {string} conversation @param {Tag} tag */
-export function tagChip(conversation, { status, key, content, entry, undoable }) {
+export function tagChip(conversation, { status, key, content, entry, undoable, replaced }) {
   if (status === "ignored") return null;
-  const fact = key ? `${key}: ${content}` : content;
-  const undo = () =>
-    askWorker("undo", { conversation, ref: entry?.ref, version: entry?.version }).finally(
-      refreshTags,
+  const name = key ? `${key}: ` : "";
+  const title = replaced ? `${name}${replaced} → ${content}` : name + content;
+  /** @param {string} label @param {string} request */
+  const change = (label, request) =>
+    pageButton(label, "ecolink-link", () =>
+      askWorker(request, { conversation, ref: entry?.ref, version: entry?.version }).finally(
+        refreshTags,
+      ),
     );
   return element(
     "span",
     { className: `ecolink-chip ecolink-${status}` },
-    element("b", {}, t(LABELS[status])),
-    element("span", { className: "ecolink-fact", title: fact }, fact),
-    undoable && pageButton(t("undo"), "ecolink-link", undo),
+    element("b", {}, t(replaced && status === "remembered" ? "tagUpdated" : LABELS[status])),
+    entry?.private && element("span", { className: "ecolink-private" }, t("private")),
+    replaced && element("del", { className: "ecolink-fact", title }, name + replaced),
+    replaced && "→",
+    element("span", { className: "ecolink-fact", title }, replaced ? content : title),
+    entry && !entry.private && change(t("makePrivate"), "makePrivate"),
+    undoable && change(t("undo"), "undo"),
     status === "waiting" &&
       pageButton(t("review"), "ecolink-link", () => askWorker("openReviewInbox")),
   );
 }
 
-/** @param {string} added exactly what the model was given
- * @param {Recalled} [recalled] known only for a message that was sent from this tab */
-export function addedChip(added, recalled) {
+/** @param {string | undefined} added exactly what the model was given
+ * @param {Departure} departure known only for a message that was sent from this tab */
+export function departureChips(added, { count, leftOut, wasMissed, heldBackPrivate }) {
+  const warning = wasMissed ? t("recallMissed") : heldBackPrivate && t("privateHeldBack");
   const notes = [
-    recalled?.items.length ? t("addedCount", recalled.items.length) : t("added"),
-    recalled?.pools.map((name) => `#${name}`).join(" "),
-    recalled?.leftOut && t("addedLeftOut", recalled.leftOut),
+    count ? t("addedCount", count) : t("added"),
+    leftOut && t("addedLeftOut", leftOut),
   ];
-  return element(
-    "details",
-    { className: "ecolink-added" },
-    element("summary", {}, notes.filter(Boolean).join(" · ")),
-    element("div", {}, added),
-  );
+  const chips = [
+    warning && element("span", { className: "ecolink-missed", role: "status" }, warning),
+    added &&
+      element(
+        "details",
+        { className: "ecolink-added" },
+        element("summary", {}, notes.filter(Boolean).join(" · ")),
+        element("div", {}, added),
+      ),
+  ];
+  return chips.flatMap((chip) => chip || []);
 }

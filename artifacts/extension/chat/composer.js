@@ -7,7 +7,11 @@ import { composer, editBoxes } from "./site.js";
 export function insertIntoComposer({ text }) {
   const box = composer();
   if (!box) return false;
-  const written = replaceRange(box, text, box.selectionStart, box.selectionEnd);
+  const { value, selectionStart: start, selectionEnd: end } = box;
+  // On lines of its own, so that it runs into nothing before or after it.
+  const before = /[^\n]$/.test(value.slice(0, start)) ? "\n" : "";
+  const after = text.endsWith("\n") || value[end] === "\n" ? "" : "\n";
+  const written = replaceRange(box, before + text + after, start, end);
   box.focus();
   return box.value === written;
 }

@@ -3,23 +3,26 @@
 import { t } from "../shared/i18n.js";
 import { answerMessages, askWorker } from "../shared/messages.js";
 import { stopReadingCachedRows } from "./cached-chat.js";
-import { captureResponse, takeReceipt } from "./capture.js";
+import { captureResponse, takeReceipt, withholdIfOff } from "./capture.js";
 import { insertIntoComposer } from "./composer.js";
 import { editorHandlers } from "./editor-frame.js";
 import { takeHistory } from "./hook-channel.js";
-import { newChatHandlers, noteDeparture, recall } from "./recall.js";
+import { noteDeparture, recall } from "./recall.js";
 import { watchRows } from "./rows.js";
+import { refreshStrip, watchComposer } from "./strip-frame.js";
 import { refreshTags } from "./tags.js";
 
 const WAKE_INTERVAL_MS = 20_000;
 
-/** All that an event from the page can cause. Any of the page's scripts can send one. @type {Handlers} */
+/** All that an event from the page can cause. Any of the page's scripts can send one.
+ * @type {Record<string, (message: any) => unknown>} */
 const pageHandlers = {
   recall,
   departed(news) {
     stopReadingCachedRows();
     noteDeparture(news);
   },
+  began: withholdIfOff,
   response: captureResponse,
   historyRead: takeHistory,
 };
@@ -30,14 +33,14 @@ export function start() {
   for (const name of ["reloadNeeded", "reload", "saveAnswer"]) t(name);
   answerMessages(() => ({
     ...editorHandlers,
-    ...newChatHandlers,
     receipt: takeReceipt,
     insert: insertIntoComposer,
   }));
   keepWorkerAwakeWhileTyping();
+  watchComposer();
   watchRows();
   // The user may have reviewed or changed a fact in the meantime.
-  addEventListener("focus", refreshTags);
+  for (const refresh of [refreshTags, refreshStrip]) addEventListener("focus", refresh);
 
   return ({ detail }) => {
     const message = JSON.parse(detail);

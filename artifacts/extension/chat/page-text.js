@@ -1,12 +1,17 @@
-// Reading a message's text, and hiding parts of it. Hiding changes only what text nodes say: React
-// loses its way if a node is added, moved or replaced.
+// Reading a message's text, and hiding parts of it. Hiding changes only what text nodes say, and an
+// attribute: React loses its way if a node is added, moved or replaced.
 
 import { FORMULA, FORMULA_SOURCE, NOT_TEXT, openConversation } from "./site.js";
 
 const BLOCK = "p, div, li, tr, br, blockquote, h1, h2, h3, h4, h5, h6";
-const BLANK = "data-ecolink-blank";
+const HIDDEN = "data-ecolink-hidden";
 
-/** @typedef {{text: string, pieces: {node: Text, start: number}[]}} PageText */
+/**
+ * @typedef {object} PageText
+ * @property {string} text
+ * @property {{node: Text, start: number}[]} pieces
+ * @property {{element: Element, start: number, end: number}[]} elements
+ */
 /** @typedef {[start: number, end: number]} Span */
 
 /** @type {WeakMap<Text, {whole: string, shown: string}>} */
@@ -25,20 +30,28 @@ function wholeText(node) {
  */
 export function readText(parts, marksCode = false) {
   /** @type {PageText} */
-  const read = { text: "", pieces: [] };
+  const read = { text: "", pieces: [], elements: [] };
 
   /** @param {Node} node */
   function visit(node) {
     if (node instanceof Text) {
       read.pieces.push({ node, start: read.text.length });
       read.text += wholeText(node);
-    } else if (node instanceof Element && !node.matches(NOT_TEXT)) {
-      const [before, after] = (marksCode && codeMarks(node)) || ["", separatorAfter(node)];
-      read.text += before;
-      if (node.matches(FORMULA)) read.text += node.querySelector(FORMULA_SOURCE)?.textContent ?? "";
-      else node.childNodes.forEach(visit);
-      read.text += after;
+    } else if (node instanceof Element) {
+      const start = read.text.length;
+      if (!node.matches(NOT_TEXT)) visitInside(node);
+      read.elements.push({ element: node, start, end: read.text.length });
     }
+  }
+
+  /** @param {Element} element */
+  function visitInside(element) {
+    const [before, after] = (marksCode && codeMarks(element)) || ["", separatorAfter(element)];
+    read.text += before;
+    if (element.matches(FORMULA))
+      read.text += element.querySelector(FORMULA_SOURCE)?.textContent ?? "";
+    else element.childNodes.forEach(visit);
+    read.text += after;
   }
 
   for (const part of parts) part.childNodes.forEach(visit);
@@ -75,25 +88,31 @@ export function shownAnswer({ messageId }, answer) {
 }
 
 /** Hide these spans of the text, and show the rest. @param {PageText} read @param {Span[]} spans */
-export function hideSpans({ pieces }, spans) {
-  const lastFirst = spans.toSorted(([a], [b]) => b - a);
+export function hideSpans({ text, pieces, elements }, spans) {
   for (const { node, start } of pieces) {
     const whole = wholeText(node);
-    let shown = whole;
-    for (const span of lastFirst) {
-      const [from, to] = span.map((position) => Math.max(0, position - start));
-      shown = shown.slice(0, from) + shown.slice(to);
-    }
+    const shown = without(spans, whole, start);
     if (shown === node.data) continue;
     shortened.set(node, { whole, shown });
     node.data = shown;
   }
+  for (const { element, start, end } of elements) {
+    // A formula, a citation's badge or a picture shows more than its text.
+    const isInside = spans.some(([from, to]) => from < start && end < to);
+    const isEmptied =
+      element.matches("p:not(:has(img))") &&
+      spans.some(([from, to]) => from < end && start < to) &&
+      !without(spans, text.slice(start, end), start).trim();
+    element.toggleAttribute(HIDDEN, isInside || isEmptied);
+  }
 }
 
-/** Close the gap that a hidden paragraph leaves. @param {Element} root @param {boolean} hasHidden */
-export function collapseBlankParagraphs(root, hasHidden) {
-  for (const paragraph of root.querySelectorAll(hasHidden ? "p" : `[${BLANK}]`)) {
-    const isBlank = !paragraph.textContent?.trim() && !paragraph.querySelector("img, svg");
-    paragraph.toggleAttribute(BLANK, hasHidden && isBlank);
+/** @param {Span[]} spans @param {string} part of the text @param {number} start where it begins */
+function without(spans, part, start) {
+  let rest = part;
+  for (const span of spans.toSorted(([a], [b]) => b - a)) {
+    const [from, to] = span.map((position) => Math.max(0, position - start));
+    rest = rest.slice(0, from) + rest.slice(to);
   }
+  return rest;
 }

@@ -1,53 +1,92 @@
-// Asking Ecolink what to add to a message, and keeping that out of the user's own words.
+// What is added to a message as it leaves, and keeping that out of the user's own words.
 
 import { t } from "../shared/i18n.js";
 import { askWorker } from "../shared/messages.js";
 import { showNotice } from "../shared/notice.js";
 import { tellHook } from "./hook-channel.js";
 import { redrawSoon } from "./redraw.js";
+import { takeChoices } from "./strip-frame.js";
 
 /** @import { PageRow } from "./site.js" */
 
+/**
+ * A message that the site set out to send from this tab.
+ * @typedef {object} Outgoing
+ * @property {RecallRequest} request
+ * @property {Promise<Plan | null>} planned
+ * @property {Plan | null} [plan]
+ * @property {Recalled | null} [recalled]
+ * @property {boolean} [heldBackPrivate]
+ * @property {boolean} [hasDeparted]
+ * @property {boolean} [wasRecalled] false if the hook had stopped waiting
+ */
+
 const BLOCK = /<ecolink-recall>[\r\n]+(.*?)[\r\n]+<\/ecolink-recall>[\r\n]*/s;
 
-/** @type {{request: RecallRequest, recalled: Recalled, hasDeparted: boolean}[]} */
-const recalls = [];
+/** By the hook's ticket, oldest first. @type {Map<string, Outgoing>} */
+const outgoing = new Map();
 let hasWarnedOfOriginal = false;
-/** "Not in this chat", for a new chat: it has no id until its first message. */
-let isNewChatPaused = false;
 
-/** What the popup may ask of its tab. @type {Handlers} */
-export const newChatHandlers = {
-  isNewChatPaused: () => isNewChatPaused,
-  pauseNewChat({ paused }) {
-    isNewChatPaused = paused;
-  },
-};
-
-/** @param {RecallRequest & {ticket: string}} message */
+/** The page can forge this message, so nothing but these fields is taken from it.
+ * @param {RecallRequest & {ticket: string}} message */
 export async function recall({ ticket, conversation, prompt, parentMessageId, editedMessageId }) {
   const request = { conversation, prompt, parentMessageId, editedMessageId };
-  const pauses = isNewChatPaused && !parentMessageId && !editedMessageId;
-  if (pauses) isNewChatPaused = false;
-  /** @type {Recalled | null} */
-  const recalled = await askWorker(pauses ? "pause" : "recall", request).catch(() => null);
-  if (recalled) recalls.push({ request, recalled, hasDeparted: false });
-  tellHook({
-    type: "recalled",
-    ticket,
-    recalled: recalled && { id: recalled.id, prompt: recalled.prompt },
-  });
-  if (recalled?.originalActive && !hasWarnedOfOriginal) {
-    hasWarnedOfOriginal = true;
-    showNotice(t("originalActive"), { label: t("gotIt") });
-  }
+  const isFirst = !parentMessageId && !editedMessageId;
+  const { prepared, heldBackPrivate, ...choices } = editedMessageId
+    ? {}
+    : takeChoices(prompt, conversation, isFirst);
+  const planned = askWorker("plan", { conversation, isFirst }).catch(() => null);
+  /** @type {Outgoing} */
+  const message = { request, planned, heldBackPrivate, recalled: prepared };
+  outgoing.set(ticket, message);
+  message.recalled ??= await recallNow(ticket, message, choices);
+  tellHook({ type: "recalled", ticket, prompt: message.recalled?.prompt ?? null });
 }
 
-/** A reply that came too late was never sent, and is never shown. @param {{recallId?: string}} news */
-export function noteDeparture({ recallId }) {
-  const departed = recalls.find(({ recalled }) => recalled.id === recallId);
-  if (departed) departed.hasDeparted = true;
+/** For a message that the strip had not caught up with.
+ * @param {string} ticket @param {Outgoing} message @param {Partial<RecallRequest>} choices
+ * @returns {Promise<Recalled | null>} */
+async function recallNow(ticket, { request, planned }, choices) {
+  const plan = await planned;
+  if (!plan?.recall && !plan?.harvest) return null;
+  if (plan.instruction && !findBlock(request.prompt)) {
+    tellHook({ type: "fallback", ticket, prompt: plan.instruction + request.prompt });
+  }
+  return askWorker("recall", {
+    ...request,
+    ...(plan.recall && { ...choices, project: choices.project ?? plan.project }),
+    recall: plan.recall,
+    instruction: plan.harvest,
+  }).catch(() => null);
+}
+
+/** @param {{ticket?: string, wasRecalled: boolean}} news */
+export async function noteDeparture({ ticket = "", wasRecalled }) {
+  const message = outgoing.get(ticket);
+  if (!message) return;
+  Object.assign(message, { hasDeparted: true, wasRecalled });
+  message.plan = await message.planned;
   redrawSoon();
+  if (message.recalled) noteOriginal(message.recalled);
+}
+
+/** @param {Recalled} recalled */
+function noteOriginal({ originalActive }) {
+  askWorker("noteOriginal", { originalActive }).catch(() => {});
+  if (!originalActive || hasWarnedOfOriginal) return;
+  hasWarnedOfOriginal = true;
+  showNotice(t("originalActive"), { label: t("gotIt") });
+}
+
+/** Resolves once the user's choices for a new chat have been tied to its id. */
+export function allPlanned() {
+  return Promise.all(Array.from(outgoing.values(), ({ planned }) => planned));
+}
+
+/** A reply that came too late was never sent, and is never confirmed. @param {string} [ticket] */
+export function recallIdOf(ticket = "") {
+  const message = outgoing.get(ticket);
+  return message?.wasRecalled ? message.recalled?.id : undefined;
 }
 
 /** Ecolink's block in a message that came back from the site. @param {string} text */
@@ -61,14 +100,14 @@ export function findBlock(text) {
 
 /**
  * What went out with messages sent from this tab, whose bubbles hold only what the user typed.
- * Where the user said the same twice, the later recall goes to the later bubble.
+ * Where the user said the same twice, the later message goes to the later bubble.
  * @param {string} conversation @param {{row: PageRow, text: string}[]} bubbles
  */
-export function recallsShownIn(conversation, bubbles) {
-  const unplaced = recalls.filter(
+export function departuresShownIn(conversation, bubbles) {
+  const unplaced = [...outgoing.values()].filter(
     (it) => it.hasDeparted && it.request.conversation === conversation,
   );
-  /** @type {Map<Element, Recalled>} */
+  /** @type {Map<Element, Departure>} */
   const placed = new Map();
   for (const { row, text } of bubbles.toReversed()) {
     const index = unplaced.findLastIndex(
@@ -76,7 +115,14 @@ export function recallsShownIn(conversation, bubbles) {
         request.prompt.trim() === text.trim() &&
         (row.messageId ?? Infinity) > (request.parentMessageId ?? 0),
     );
-    if (index >= 0) placed.set(row.box, unplaced.splice(index, 1)[0].recalled);
+    if (index >= 0) placed.set(row.box, departureOf(unplaced.splice(index, 1)[0]));
   }
   return placed;
+}
+
+/** @param {Outgoing} message @returns {Departure} */
+function departureOf({ recalled, plan, wasRecalled, heldBackPrivate }) {
+  if (!wasRecalled || !recalled) return { block: plan?.instruction, wasMissed: plan?.recall };
+  const { block, items, leftOut } = recalled;
+  return { block, count: items.length, leftOut, heldBackPrivate: plan?.recall && heldBackPrivate };
 }

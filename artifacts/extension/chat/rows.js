@@ -1,22 +1,24 @@
-// Keeping a strip under each message in step with whatever the site now shows there.
+// Keeping the line under each message in step with whatever the site now shows there.
 
 import { element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
+import { askWorker } from "../shared/messages.js";
 import { captureCachedRowsSoon } from "./cached-chat.js";
-import { addedChip, pageButton, tagChip } from "./chips.js";
+import { departureChips, pageButton, tagChip } from "./chips.js";
 import { removeBlocksFromEditBoxes } from "./composer.js";
 import { openEditor } from "./editor-frame.js";
-import { collapseBlankParagraphs, hideSpans, readText, shownAnswer } from "./page-text.js";
-import { findBlock, recallsShownIn } from "./recall.js";
+import { hideSpans, readText } from "./page-text.js";
+import { departuresShownIn, findBlock } from "./recall.js";
 import { onRedraw, redrawSoon } from "./redraw.js";
 import { MESSAGE, openConversation, pageRows, ROW_KEY } from "./site.js";
+import { followComposer } from "./strip-frame.js";
 import { marksOf, spansOf } from "./tags.js";
 
 /** @import { PageText } from "./page-text.js" */
 /** @import { PageRow } from "./site.js" */
 
-/** @type {WeakMap<Element, {strip: HTMLElement, drawnFrom: string}>} */
-const strips = new WeakMap();
+/** @type {WeakMap<Element, {footer: HTMLElement, drawnFrom: string}>} */
+const footers = new WeakMap();
 
 /**
  * While one answer streams in, reading all the others again for each frame would slow the page.
@@ -25,6 +27,8 @@ const strips = new WeakMap();
 const unchangedTexts = new WeakMap();
 /** @type {WeakMap<PageText, unknown>} */
 const marksApplied = new WeakMap();
+/** @type {string | undefined} */
+let visited;
 
 export function watchRows() {
   onRedraw(drawRows);
@@ -45,24 +49,27 @@ export function watchRows() {
 
 function drawRows() {
   const conversation = openConversation();
+  if (conversation !== visited) askWorker("visit", { conversation }).catch(() => {});
+  visited = conversation;
   const rows = pageRows();
   const bubbles = rows.flatMap((row) => (row.prompt ? { row, ...readText([row.prompt]) } : []));
-  const recalls = recallsShownIn(conversation, bubbles);
-  for (const bubble of bubbles) drawPrompt(bubble, recalls.get(bubble.row.box));
+  const departures = departuresShownIn(conversation, bubbles);
+  for (const bubble of bubbles) drawPrompt(bubble, departures.get(bubble.row.box));
   for (const row of rows) {
     if (row.answer && conversation) drawAnswer(row, row.answer, conversation);
-    else if (!row.prompt) drawStrip(row, null, () => []);
+    else if (!row.prompt) drawFooter(row, null, () => []);
   }
   removeBlocksFromEditBoxes();
   captureCachedRowsSoon();
+  followComposer();
 }
 
-/** @param {{row: PageRow} & PageText} bubble @param {Recalled} [recalled] */
-function drawPrompt(bubble, recalled) {
+/** @param {{row: PageRow} & PageText} bubble @param {Departure} [departure] */
+function drawPrompt(bubble, departure = {}) {
   const block = findBlock(bubble.text);
   hideSpans(bubble, block ? [block.span] : []);
-  const added = (block ?? findBlock(recalled?.block ?? ""))?.added;
-  drawStrip(bubble.row, { added }, () => (added ? [addedChip(added, recalled)] : []));
+  const added = (block ?? findBlock(departure.block ?? ""))?.added;
+  drawFooter(bubble.row, { added, departure }, () => departureChips(added, departure));
 }
 
 /** @param {PageRow} row @param {Element[]} answer @param {string} conversation */
@@ -72,33 +79,25 @@ function drawAnswer(row, answer, conversation) {
   const marks = marksOf(row, conversation, read.text);
   if (marks && marksApplied.get(read) !== marks) {
     marksApplied.set(read, marks);
-    const spans = spansOf(read, marks);
-    hideSpans(read, spans);
-    for (const part of answer) collapseBlankParagraphs(part, spans.length > 0);
+    hideSpans(read, spansOf(read, marks));
   }
   const tags = marks?.tags ?? [];
-  drawStrip(row, { conversation, tags }, () => [
-    pageButton(t("saveAnswer"), "ecolink-save", () => saveAnswerIn(row.box)),
+  drawFooter(row, { conversation, tags }, () => [
+    pageButton(t("saveAnswer"), "ecolink-save", () => openEditor(row.box)),
     ...tags.flatMap((tag) => tagChip(conversation, tag) ?? []),
   ]);
-}
-
-/** The row is read at the click, since it may show another answer by then. @param {Element} box */
-function saveAnswerIn(box) {
-  const row = pageRows().find((other) => other.box === box);
-  if (row?.answer) openEditor(shownAnswer(row, row.answer), readText(row.answer, true).text);
 }
 
 /**
  * Redraws only when `state` has changed, so that focus and an unfolded chip stay as they are.
  * @param {PageRow} row @param {unknown} state @param {() => Element[]} draw
  */
-function drawStrip({ box }, state, draw) {
+function drawFooter({ box }, state, draw) {
   const drawnFrom = JSON.stringify(state);
-  const earlier = strips.get(box);
-  const strip = earlier?.strip ?? element("div", { className: "ecolink-strip" });
-  if (earlier?.drawnFrom !== drawnFrom) strip.replaceChildren(...draw());
-  strips.set(box, { strip, drawnFrom });
-  if (!strip.hasChildNodes()) strip.remove();
-  else if (strip.parentNode !== box) box.append(strip);
+  const earlier = footers.get(box);
+  const footer = earlier?.footer ?? element("div", { className: "ecolink-footer" });
+  if (earlier?.drawnFrom !== drawnFrom) footer.replaceChildren(...draw());
+  footers.set(box, { footer, drawnFrom });
+  if (!footer.hasChildNodes()) footer.remove();
+  else if (footer.parentNode !== box) box.append(footer);
 }

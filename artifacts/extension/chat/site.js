@@ -1,6 +1,6 @@
 // All that the extension knows of the site's markup.
 
-import { conversationAt } from "../shared/chats.js";
+import { conversationAt } from "../shared/messages.js";
 
 export const ROW_KEY = "data-virtual-list-item-key";
 export const MESSAGE = ".ds-message";
@@ -9,6 +9,10 @@ const THINKING = ".ds-think-content";
 export const NOT_TEXT = ".md-code-block-banner, .ds-markdown-cite, style, svg";
 /** How long the page must stay as it is before its text is taken to be whole. */
 export const SETTLE_MS = 1000;
+export const CONTROLS =
+  'button, a[href], input, select, textarea, [role="button"], [role^="menu"], [tabindex="0"]';
+/** How much taller and wider than its text box the card around it may be. */
+const CARD_MARGIN = { height: 180, width: 120 };
 export const FORMULA = ".katex";
 export const FORMULA_SOURCE = 'annotation[encoding="application/x-tex"]';
 
@@ -63,11 +67,30 @@ export function composer() {
   );
 }
 
+/** The site draws the box, its buttons and its attachments as one card. @param {Element} box */
+export function composerCard(box) {
+  const { width, height } = box.getBoundingClientRect();
+  let card = box;
+  for (
+    let outer = box.parentElement;
+    outer && outer !== document.body;
+    outer = outer.parentElement
+  ) {
+    const size = outer.getBoundingClientRect();
+    const isLarger =
+      size.width > width + CARD_MARGIN.width || size.height > height + CARD_MARGIN.height;
+    if (isLarger || outer.querySelector(MESSAGE)) break;
+    // Further out there may be a heading or a footnote, but no border.
+    if (card === box || getComputedStyle(outer).borderTopLeftRadius !== "0px") card = outer;
+  }
+  return card;
+}
+
 /** The boxes in which the user is editing an earlier message. */
 export function editBoxes() {
   return [...document.querySelectorAll("textarea")].filter((box) => box !== composer());
 }
 
-export function isDark() {
-  return document.body.matches(".dark, [data-ds-dark-theme]");
+export function theme() {
+  return document.body.matches(".dark, [data-ds-dark-theme]") ? "dark" : "light";
 }

@@ -23,8 +23,8 @@ export function streamsOf(conversation) {
 
 /** @param {"stream" | "history"} kind @param {string} raw @param {ShownAnswer} shown
  * @returns {Promise<Decoded>} */
-export function decode(kind, raw, shown) {
-  return askWorker("decode", { kind, raw, ...shown });
+export function decode(kind, raw, { conversation, pageText, pageMessageId }) {
+  return askWorker("decode", { kind, raw, conversation, pageText, pageMessageId });
 }
 
 /**

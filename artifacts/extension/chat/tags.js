@@ -1,6 +1,7 @@
 // What Ecolink says of the memory tags in the answers on the page.
 
 import { askWorker } from "../shared/messages.js";
+import { mayHoldTags } from "../shared/tag-hints.js";
 import { shownAnswer } from "./page-text.js";
 import { redrawSoon } from "./redraw.js";
 import { decode, streamsOf } from "./streams.js";
@@ -20,11 +21,6 @@ const known = new Map();
 let round = 0;
 /** @type {WeakSet<Element>} */
 const asking = new WeakSet();
-
-/** Only a reason to ask. Ecolink says what is a tag. @param {string} text */
-export function mayHoldTags(text) {
-  return text.includes("memory_write");
-}
 
 export function refreshTags() {
   round += 1;

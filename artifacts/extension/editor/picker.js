@@ -1,8 +1,7 @@
 // When Ecolink is not sure which answer the page shows, the user picks one and sees its text.
 
-import { button, byId, element, say } from "../shared/dom.js";
+import { button, byId, element, say, showOnly } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
-import { showScreen } from "./screens.js";
 
 const EXCERPT_CHARS = 400;
 
@@ -13,7 +12,7 @@ export function showPicker({ answers, problem }, pick) {
   byId("answers").replaceChildren(
     ...answers.map((answer, index) => element("li", {}, choice(answer, index + 1, pick))),
   );
-  showScreen("picker");
+  showOnly("picker");
 }
 
 /** @param {Answer} answer @param {number} number @param {(answer: Answer) => void} pick */

@@ -1,24 +1,21 @@
-import { byId, say } from "../shared/dom.js";
+import { attempt, byId, say } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
 import { askWorker, Failure } from "../shared/messages.js";
-import { attempt } from "./attempt.js";
 
-/** @typedef {{address: string, state: string, entries?: number, problem?: Problem}} Status */
-
-const LOOPBACK = ["127.0.0.1", "localhost"];
+const LOOPBACK = "127.0.0.1";
 /** @type {Record<string, {label: string, help: string}>} */
 const STATES = {
   new: { label: "stateNew", help: "helpNew" },
   approving: { label: "stateApproving", help: "helpApproving" },
   revoked: { label: "stateRevoked", help: "helpRevoked" },
+  checking: { label: "stateChecking", help: "helpAddress" },
   offline: { label: "stateOffline", help: "helpAddress" },
   connected: { label: "stateConnected", help: "helpAddress" },
 };
 
-/** @param {Status} status */
-export function showConnection({ address, state, problem }) {
+/** @param {import("../shared/storage.js").Link} link @param {string} shown one of STATES */
+export function showConnection({ address, state }, shown) {
   const isLinked = state === "connected";
-  const shown = isLinked && problem ? "offline" : state;
   say("state", t(STATES[shown].label));
   byId("state").className = shown;
   say("connection-help", t(STATES[shown].help));
@@ -42,7 +39,9 @@ export function showConnection({ address, state, problem }) {
 /** @param {string} typed */
 async function connect(typed) {
   const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
-  const isLoopback = url?.protocol === "http:" && LOOPBACK.includes(url.hostname);
+  // The owner is signed in under this name alone.
+  if (url?.protocol === "http:" && url.hostname === "localhost") url.hostname = LOOPBACK;
+  const isLoopback = url?.protocol === "http:" && url.hostname === LOOPBACK;
   // Anywhere else, plain HTTP would show the memories to the network.
   if (!url || !(isLoopback || url.protocol === "https:")) {
     throw new Failure({ code: "invalid", message: t("badAddress") });

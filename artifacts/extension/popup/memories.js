@@ -1,20 +1,25 @@
-import { button, byId, element, say } from "../shared/dom.js";
+import { attempt, button, byId, element, say } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
 import { api, askTab, Failure } from "../shared/messages.js";
 import { listDrafts } from "../shared/storage.js";
-import { attempt } from "./attempt.js";
 
 const PAGE_CHARS = 4000;
 
 /** The newest memories, or those that match. @param {number} [chatTab] where "Insert" writes */
 export function showMemories(chatTab) {
-  async function search() {
+  /** Adds a page to the list, which `offset` 0 starts anew. */
+  async function search(offset = 0) {
     const query = byId("query").value;
-    /** @type {{items: Row[]}} */
-    const { items } = await api("GET", `/entries?${new URLSearchParams({ query })}`);
+    const asked = new URLSearchParams({ query, offset: String(offset) });
+    /** @type {{items: Row[], total: number, nextOffset: number | null}} */
+    const { items, total, nextOffset } = await api("GET", `/entries?${asked}`);
     if (query !== byId("query").value) return;
-    byId("entries").replaceChildren(...items.map((row) => entryItem(row, chatTab)));
-    say("no-entries", items.length ? "" : t(query.trim() ? "noMatches" : "noMemories"));
+    const earlier = [...byId("entries").children].slice(0, offset);
+    byId("entries").replaceChildren(...earlier, ...items.map((row) => entryItem(row, chatTab)));
+    say("no-entries", total ? "" : t(query.trim() ? "noMatches" : "noMemories"));
+    say("more", nextOffset === null ? "" : t("showMore", nextOffset, total));
+    byId("more").onclick = () => attempt(() => search(nextOffset ?? 0));
+    if (offset) byId("entries").children[offset]?.scrollIntoView();
   }
   byId("query").oninput = () => attempt(search);
   return search();
@@ -24,6 +29,8 @@ export function showMemories(chatTab) {
 function entryItem(row, chatTab) {
   const notes = [
     row.kind === "artifact" && t("artifact"),
+    row.private && t("private"),
+    row.injectionPolicy === "project" && t("thisProject"),
     row.injectionPolicy === "universal" && t("universal"),
     row.pool,
   ];
@@ -52,8 +59,9 @@ function entryItem(row, chatTab) {
 }
 
 /** @param {Row} row @param {number} chatTab */
-async function insert({ ref, version }, chatTab) {
-  let text = "";
+async function insert({ ref, version, kind, key }, chatTab) {
+  // "8080" means nothing without "port".
+  let text = kind === "fact" && key ? `${key}: ` : "";
   for (let offset = 0; offset !== null; ) {
     const query = `version=${encodeURIComponent(version)}&offset=${offset}&limit=${PAGE_CHARS}`;
     const page = await api("GET", `/entries/${ref}/content?${query}`);

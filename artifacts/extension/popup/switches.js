@@ -1,44 +1,65 @@
-import { byId, element, say } from "../shared/dom.js";
+import { attempt, byId, say } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
-import { api, askTab } from "../shared/messages.js";
-import { changeSettings, pauseChat, readSettings } from "../shared/storage.js";
-import { attempt } from "./attempt.js";
+import { askWorker } from "../shared/messages.js";
+import {
+  chosenProject,
+  fillProjects,
+  listProjects,
+  offerNewProject,
+  projectOf,
+} from "../shared/projects.js";
+import {
+  changeNewChat,
+  changeSettings,
+  pauseChat,
+  readNewChat,
+  readSettings,
+} from "../shared/storage.js";
 
-/** @param {string} conversation "" for a new chat @param {number} [chatTab] */
-export async function showSwitches(conversation, chatTab = chrome.tabs.TAB_ID_NONE) {
+/** @param {OpenChat | null} chat */
+export async function showSwitches(chat) {
   const settings = await readSettings();
   for (const name of /** @type {const} */ (["recall", "harvest"])) {
     byId(name).checked = settings[name];
     byId(name).onchange = () => changeSettings({ [name]: byId(name).checked });
   }
-  // A tab that is older than the extension does not answer, and has nothing to pause.
-  const isPaused = conversation
+  if (!chat) return;
+  const { tabId, conversation } = chat;
+  byId("paused").checked = conversation
     ? settings.pausedChats.includes(conversation)
-    : await askTab(chatTab, "isNewChatPaused").catch(() => null);
-  byId("pause").hidden = isPaused === null;
-  byId("paused").checked = isPaused;
+    : (await readNewChat(tabId)).isPaused;
   byId("paused").onchange = () => {
-    const paused = byId("paused").checked;
+    const isPaused = byId("paused").checked;
     return conversation
-      ? pauseChat(conversation, paused)
-      : askTab(chatTab, "pauseNewChat", { paused });
+      ? pauseChat(conversation, isPaused)
+      : changeNewChat(tabId, (newChat) => ({ ...newChat, isPaused }));
   };
+  byId("pause").hidden = false;
 }
 
-/** @param {string} conversation */
-export async function showPool(conversation) {
-  const path = `/chats/${encodeURIComponent(conversation)}/pool`;
-  const [pool, { items }] = await Promise.all([api("GET", path), api("GET", "/pools")]);
-  const names = new Set(items.map((/** @type {{name: string}} */ { name }) => name));
-  byId("pools").replaceChildren(...[...names].map((value) => element("option", { value })));
-  Object.assign(byId("pool-name"), { value: pool.name, placeholder: t("poolUnnamed") });
-  byId("pool").hidden = false;
-  byId("pool").oninput = () => say("set-pool", t("setPool"));
-  byId("pool").onsubmit = (/** @type {Event} */ event) => {
-    event.preventDefault();
-    attempt(async () => {
-      byId("pool-name").value = (await api("PUT", path, { name: byId("pool-name").value })).name;
-      say("set-pool", t("done"));
+/** @param {OpenChat} chat */
+export async function showProject(chat) {
+  const { tabId, conversation } = chat;
+  const [select, name] = [byId("project"), byId("project-name")];
+  const projects = await listProjects();
+  const filed = conversation ? await projectOf(conversation) : (await readNewChat(tabId)).project;
+  fillProjects(select, projects, filed ?? null);
+  // A project is made for a chat that exists.
+  if (conversation) offerNewProject(select, name);
+  byId("filing").hidden = false;
+
+  function file() {
+    const id = chosenProject(select, name);
+    const project = projects.find((it) => it.id === id) ?? (id ? { id, name: id } : null);
+    say("filed");
+    return attempt(async () => {
+      await askWorker("fileChat", { ...chat, project }).finally(() => showProject(chat));
+      say("filed", t(project ? "filed" : "unfiled"));
     });
+  }
+  select.onchange = () => name.hidden && file();
+  byId("filing").onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    file();
   };
 }

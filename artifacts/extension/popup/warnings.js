@@ -1,8 +1,7 @@
-import { button, byId, element } from "../shared/dom.js";
+import { attempt, button, byId, element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
 import { askWorker } from "../shared/messages.js";
 import { readSettings } from "../shared/storage.js";
-import { attempt } from "./attempt.js";
 
 /** @param {Problem} [outage] why Ecolink does not answer */
 export async function showWarnings(outage) {

@@ -1,3 +1,5 @@
+import { problemOf } from "./messages.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /**
@@ -15,13 +17,23 @@ export function element(name, properties, ...children) {
 
 /**
  * A button that only a person can press: the page's scripts can reach it, but not fake a click.
+ * A double click presses it once.
  * @param {string} label
  * @param {string} className
  * @param {() => unknown} action
  */
 export function button(label, className, action) {
   const made = element("button", { type: "button", className }, label);
-  made.addEventListener("click", (event) => event.isTrusted && action());
+  let isBusy = false;
+  made.addEventListener("click", async ({ isTrusted, detail }) => {
+    if (!isTrusted || detail > 1 || isBusy) return;
+    isBusy = true;
+    try {
+      await action();
+    } finally {
+      isBusy = false;
+    }
+  });
   return made;
 }
 
@@ -33,4 +45,21 @@ export function byId(id) {
 /** Show a text in an element, which is hidden while it has none. @param {string} id */
 export function say(id, text = "") {
   Object.assign(byId(id), { textContent: text, hidden: !text });
+}
+
+/** Show one of the page's screens, and hide the others. @param {string} id */
+export function showOnly(id) {
+  for (const screen of document.querySelectorAll(".screen")) {
+    screen.toggleAttribute("hidden", screen.id !== id);
+  }
+}
+
+/** Do something for the user, and say why if it fails. @param {() => unknown} action */
+export async function attempt(action) {
+  say("problem");
+  try {
+    await action();
+  } catch (error) {
+    say("problem", problemOf(error).message);
+  }
 }

@@ -2,6 +2,13 @@
 
 export const CHAT_ORIGIN = "https://chat.deepseek.com";
 
+/** The id of the chat at an address, or "" for a new chat, a shared copy or another site.
+ * @param {string} address */
+export function conversationAt(address) {
+  const { origin, pathname } = new URL(address);
+  return (origin === CHAT_ORIGIN && pathname.match(/\/chat\/s\/([^/]+)/)?.[1]) || "";
+}
+
 export class Failure extends Error {
   /** @param {Problem & Record<string, any>} problem */
   constructor(problem) {
@@ -36,8 +43,8 @@ export function answerMessages(handlersFor) {
   chrome.runtime.onMessage.addListener(({ type, ...details }, sender, respond) => {
     const handlers = handlersFor(sender);
     if (!Object.hasOwn(handlers, type)) return false;
-    Promise.resolve(details)
-      .then(handlers[type])
+    Promise.resolve()
+      .then(() => handlers[type](details, sender))
       .then(
         (result) => respond({ result }),
         (error) => respond({ problem: problemOf(error) }),

@@ -1,5 +1,5 @@
 import { t } from "../shared/i18n.js";
-import { readLink } from "./link.js";
+import { readLink } from "../shared/storage.js";
 import * as outbox from "./outbox.js";
 
 const AMBER = "#b45309";

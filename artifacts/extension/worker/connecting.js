@@ -1,10 +1,10 @@
 // Getting approved. Ecolink's page is given only the digest of the secret.
 
 import { digest, hex } from "../shared/digest.js";
-import { changeLink, readLink } from "./link.js";
-import { call, probe } from "./service.js";
+import { changeLink, readLink } from "../shared/storage.js";
+import { call, probe, SHORT_TIMEOUT_MS } from "./service.js";
 
-const APPROVAL_PAGE = "/admin/extension/approve";
+const APPROVAL_PAGE = "admin/extension/approve";
 
 /** @param {{address: string}} request */
 export async function connect({ address }) {
@@ -15,9 +15,10 @@ export async function connect({ address }) {
   // Registered rather than injected once, since signing in may lead to the page in another tab.
   await chrome.scripting.unregisterContentScripts();
   await chrome.scripting.registerContentScripts([
-    { id: "approval", js: ["approval.js"], matches: [`${address}${APPROVAL_PAGE}*`] },
+    // Once signed in, the browser has the admin under a secret path.
+    { id: "approval", js: ["approval.js"], matches: [`${address}/*${APPROVAL_PAGE}*`] },
   ]);
-  await chrome.tabs.create({ url: `${address}${APPROVAL_PAGE}/` });
+  await chrome.tabs.create({ url: `${address}/${APPROVAL_PAGE}/` });
 }
 
 export async function approvalRequest() {
@@ -27,7 +28,7 @@ export async function approvalRequest() {
 
 /** Finds out whether the approval was given, and leaves a fresh token at hand. */
 export function checkConnection() {
-  return call("GET", "/status");
+  return call("GET", "/status", undefined, SHORT_TIMEOUT_MS);
 }
 
 function browserName() {

@@ -1,25 +1,23 @@
 // The service worker. The browser stops it when idle, so it keeps nothing in variables, and every
 // listener is added as it starts.
 
-import { answerMessages, CHAT_ORIGIN, problemOf } from "../shared/messages.js";
+import { answerMessages, CHAT_ORIGIN } from "../shared/messages.js";
+import { newChatKey } from "../shared/storage.js";
 import { updateBadge } from "./badge.js";
-import { chatHandlers } from "./chat.js";
+import { chatHandlers, fileChat, preview, wake } from "./chat.js";
 import { approvalRequest, checkConnection, connect } from "./connecting.js";
-import { readLink } from "./link.js";
 import { createMenu, saveSelection } from "./menu.js";
 import * as outbox from "./outbox.js";
 import { call } from "./service.js";
 import { askTabsToReload, reloadIfReplaced } from "./upgrade.js";
 
-/** For the popup and the editor. @type {Handlers} */
+/** For the popup, the editor and the strip. @type {Handlers} */
 const ownHandlers = {
   api: ({ method, path, body }) => call(method, path, body),
   connect,
-  async status() {
-    const service = await checkConnection().catch((error) => ({ problem: problemOf(error) }));
-    const { address, state } = await readLink();
-    return { address, state, ...service };
-  },
+  checkConnection,
+  preview,
+  fileChat,
   outbox: outbox.summary,
   flush: outbox.flush,
   retryRefused: outbox.retryRefused,
@@ -28,7 +26,7 @@ const ownHandlers = {
 };
 
 /** For `approval.js`, which runs only on Ecolink's own pages. @type {Handlers} */
-const approvalHandlers = { approvalRequest, approved: chatHandlers.wake };
+const approvalHandlers = { approvalRequest, approved: wake };
 
 answerMessages(({ origin }) => {
   if (origin === location.origin) return ownHandlers;
@@ -43,6 +41,7 @@ chrome.runtime.onInstalled.addListener(({ reason }) => {
 });
 chrome.runtime.onStartup.addListener(outbox.flush);
 chrome.alarms.onAlarm.addListener(outbox.flush);
+chrome.tabs.onRemoved.addListener((tabId) => chrome.storage.session.remove(newChatKey(tabId)));
 chrome.contextMenus.onClicked.addListener(saveSelection);
 chrome.storage.local.onChanged.addListener(({ outbox, link, lost }) => {
   if (outbox || link || lost) updateBadge();

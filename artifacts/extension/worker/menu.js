@@ -2,7 +2,7 @@
 
 import { t } from "../shared/i18n.js";
 import { showNotice } from "../shared/notice.js";
-import { readLink } from "./link.js";
+import { readLink } from "../shared/storage.js";
 import * as outbox from "./outbox.js";
 
 const NOTICES = { delivered: "saved", waiting: "selectionWaiting", lost: "selectionLost" };

@@ -9,7 +9,7 @@ import { deliver } from "./delivery.js";
 /** @import { Item } from "./delivery.js" */
 /**
  * The list holds slips, so that it stays small. Each item is stored under its slip's key.
- * @typedef {{key: string, chars: number, failures: number, refusal?: string}} Slip
+ * @typedef {{key: string, chars: number, failures: number, refusal?: string, isChoice?: boolean}} Slip
  */
 
 const MAX_ITEMS = 200;
@@ -18,6 +18,8 @@ const NEARLY_FULL = 0.8;
 const MAX_FAILURES = 3;
 /** The statuses that blame the item. After any other failure, the next item would fare no better. */
 const ITEM_FAULTS = [400, 409, 413, 500];
+/** The user's own choices are tiny, and losing one would undo it. They take no room. */
+const CHOICES = ["withheld", "filing"];
 const RETRY_ALARM = "outbox";
 
 /** @param {Item} item @returns {Promise<"delivered" | "waiting" | "lost">} */
@@ -25,7 +27,7 @@ export async function post(item) {
   const text = JSON.stringify(item);
   // Opening an unchanged chat again gives the same history, which needs only one place.
   const key = `outbox:${await digest(item.kind === "history" ? item.raw : text)}`;
-  const slip = { key, chars: text.length, failures: 0 };
+  const slip = { key, chars: text.length, failures: 0, isChoice: CHOICES.includes(item.kind) };
   /** @param {Slip[]} slips */
   const holdsIt = (slips) => slips.some((other) => other.key === key);
   /** @param {Slip[]} slips */
@@ -69,7 +71,7 @@ export async function summary() {
   const slips = await readSlips();
   const refusals = slips.flatMap((slip) => slip.refusal ?? []);
   return {
-    waiting: slips.length - refusals.length,
+    waiting: slips.filter((slip) => !slip.refusal && !slip.isChoice).length,
     refusals,
     nearlyFull: fullness(slips) >= NEARLY_FULL,
     lost: await stored("lost", 0),
@@ -115,8 +117,9 @@ function changeSlips(change) {
 
 /** @param {Slip[]} slips */
 function fullness(slips) {
-  const chars = slips.reduce((sum, slip) => sum + slip.chars, 0);
-  return Math.max(slips.length / MAX_ITEMS, chars / MAX_CHARS);
+  const counted = slips.filter((slip) => !slip.isChoice);
+  const chars = counted.reduce((sum, slip) => sum + slip.chars, 0);
+  return Math.max(counted.length / MAX_ITEMS, chars / MAX_CHARS);
 }
 
 /** Also after each failure, since alarms may not outlive the browser. */

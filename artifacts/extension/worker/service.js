@@ -1,37 +1,46 @@
 // The only code that talks to Ecolink.
 
 import { t } from "../shared/i18n.js";
+import { SERVE_COMMAND } from "../shared/installation.js";
 import { Failure } from "../shared/messages.js";
-import { changeLink, readLink } from "./link.js";
+import { changeLink, readLink } from "../shared/storage.js";
 
-/** @import { Link } from "./link.js" */
+/** @import { Link } from "../shared/storage.js" */
 
 // Under the 30 s after which the browser stops a worker that is waiting for a response.
 const TIMEOUT_MS = 25_000;
+/** For what the user is looking at and waiting for. */
+export const SHORT_TIMEOUT_MS = 4000;
 const UNAUTHORIZED = 401;
 
 /** A token that is refused is replaced, and the call is made once more.
  * @param {string} method @param {string} path @param {object} [body] */
-export async function call(method, path, body) {
+export async function call(method, path, body, timeoutMs = TIMEOUT_MS) {
   const link = await readLink();
   if (!link.secret) throw new Failure({ code: "not_connected", message: t("notConnected") });
   const { token } = await chrome.storage.session.get("token");
-  let reply = token ? await send(link.address, method, path, String(token), body) : null;
+  const request = { method, path, body, timeoutMs };
+  let reply = token ? await send(link.address, String(token), request) : null;
   if (!reply || reply.status === UNAUTHORIZED) {
-    reply = await send(link.address, method, path, await buyToken(link), body);
+    reply = await send(link.address, await buyToken(link, timeoutMs), request);
   }
   return contentOf(reply);
 }
 
 /** Fail unless an Ecolink answers at the address. @param {string} address */
 export async function probe(address) {
-  const reply = await send(address, "GET", "/status", "");
+  const reply = await send(address, "", {
+    method: "GET",
+    path: "/status",
+    timeoutMs: SHORT_TIMEOUT_MS,
+  });
   if (reply.status !== UNAUTHORIZED) contentOf(reply);
 }
 
-/** @param {Link} link */
-async function buyToken(link) {
-  const reply = await send(link.address, "POST", "/extension/token", link.secret);
+/** @param {Link} link @param {number} timeoutMs */
+async function buyToken(link, timeoutMs) {
+  const request = { method: "POST", path: "/extension/token", timeoutMs };
+  const reply = await send(link.address, link.secret, request);
   /** @param {Partial<Link>} news */
   const record = (news) =>
     changeLink((now) => (now.secret === link.secret ? { ...now, ...news } : now));
@@ -46,11 +55,11 @@ async function buyToken(link) {
 }
 
 /**
- * @param {string} address @param {string} method @param {string} path @param {string} bearer
- * @param {object} [body]
+ * @param {string} address @param {string} bearer
+ * @param {{method: string, path: string, body?: object, timeoutMs: number}} request
  * @returns {Promise<{status: number, content: any}>}
  */
-async function send(address, method, path, bearer, body) {
+async function send(address, bearer, { method, path, body, timeoutMs }) {
   try {
     const response = await fetch(`${address}/api/v1${path}`, {
       method,
@@ -62,12 +71,12 @@ async function send(address, method, path, bearer, body) {
       body: body && JSON.stringify(body),
       credentials: "omit",
       redirect: "error",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(timeoutMs),
     });
     const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
     return { status: response.status, content: isJson ? await response.json() : null };
   } catch {
-    throw new Failure({ code: "offline", message: t("offline") });
+    throw new Failure({ code: "offline", message: t("offline", SERVE_COMMAND) });
   }
 }
 

@@ -23,7 +23,9 @@ class Command(Verb):
         self.say(f"\n  {folder}\n\n")
         steps = (
             _("Open chrome://extensions or edge://extensions, and turn on Developer mode."),
-            _("Choose “Load unpacked”, and pick the folder."),
+            _("Choose “Load unpacked”, and pick the folder.")
+            + " "
+            + _("If the dialog does not show it, paste its path; on a Mac, press ⌘⇧G first."),
             _("With Ecolink running, click its icon in the browser's toolbar, then “Connect”."),
         )
         for number, step in enumerate(steps, 1):

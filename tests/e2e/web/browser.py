@@ -1,7 +1,10 @@
 """Chromium with the unmodified extension, used as a person uses it."""
 
 import json
+import re
+import signal
 from contextlib import contextmanager
+from uuid import uuid4
 
 from playwright.sync_api import expect
 
@@ -14,6 +17,7 @@ _SLOW_TIMERS = """{
   const start = setTimeout;
   window.setTimeout = (action, ms, ...rest) => start(action, ms * 100, ...rest);
 }"""
+_GO = "url => site.open(url).then(() => new Promise(requestAnimationFrame))"
 _NUDGE_EDITOR = "(document.querySelector('iframe')?.contentWindow ?? window).postMessage('', '*')"
 
 
@@ -80,20 +84,21 @@ class Browser:
     def sign_in(self):
         return self.open(self.service.sign_in_link)
 
-    def ask_to_connect(self):
+    def ask_to_connect(self, address=None):
         """Return the page that the extension opens."""
         popup = self.popup()
         expect(popup.locator("#address")).not_to_be_empty()
-        popup.locator("#address").fill(self.service.url)
+        popup.locator("#address").fill(address or self.service.url)
         with self.context.expect_page(lambda page: not page.url.startswith(self.origin)) as opened:
             popup.locator("#connect").click()
         popup.close()
         return opened.value
 
-    def connect(self):
-        approval = self.ask_to_connect()
+    def connect(self, address=None):
+        approval = self.ask_to_connect(address)
         approval.locator("#extension-approval button").click()
         self.until(lambda: self.stored("link")["state"] == "connected")
+        self.until(lambda: self.stored("instruction"))
         approval.close()
 
     def chat(self, chat=None, *, real_timers=False, **switches):
@@ -112,6 +117,14 @@ class Browser:
             yield
         finally:
             self.service = self.ecolink.serve(port=self.service.port)
+
+    @contextmanager
+    def service_frozen(self):
+        self.service.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.service.process.send_signal(signal.SIGCONT)
 
     def stop_worker(self):
         session = self.context.new_cdp_session(self.blank)
@@ -142,12 +155,36 @@ class Browser:
             return self.service.api.get(f"entries/{row['ref']}/content").json()["content"]
         return None
 
-    def add_fact(self, content, key=None, *, universal=False, pool=None):
-        fact = {"content": content, "key": key, "pool": pool}
-        row = self.service.api.post("entries", json=fact).raise_for_status().json()
-        if universal:
-            change = {"version": row["version"], "injectionPolicy": "universal"}
-            self.service.api.patch(f"entries/{row['ref']}", json=change).raise_for_status()
+    def add_fact(self, content, key=None, *, universal=False, pool=None, private=None):
+        fact = {"content": content, "key": key, "pool": pool, "private": private}
+        body = {name: value for name, value in fact.items() if value is not None}
+        row = self.service.api.post("entries", json=body).raise_for_status().json()
+        return self.change(row, injectionPolicy="universal") if universal else row
+
+    def add_artifact(self, name, content, **more):
+        body = {"name": name, "content": content, "requestId": str(uuid4()), **more}
+        return self.service.api.post("artifacts", json=body).raise_for_status().json()
+
+    def file_chat(self, chat, project):
+        self.service.api.put(f"chats/{chat.id}/pool", json={"name": project}).raise_for_status()
+
+    def change(self, row, **changes):
+        body = {"version": row["version"], **changes}
+        return self.service.api.patch(f"entries/{row['ref']}", json=body).raise_for_status().json()
+
+    def switch(self, name, *, on, over=None):
+        """Set one of the popup's switches: `recall`, `harvest` or `paused`."""
+        before = self._switches()
+        popup = self.popup(over)
+        expect(popup.locator("#state")).to_have_text("Connected")
+        popup.locator(f"#{name}").set_checked(on)
+        self.until(lambda: self._switches() != before)
+        popup.close()
+
+    def _switches(self):
+        session = self.blank.evaluate("chrome.storage.session.get(null)").values()
+        new_chats = [one for one in session if isinstance(one, dict) and one.get("isPaused")]
+        return new_chats, [self.stored(key) for key in ("recall", "harvest", "pausedChats")]
 
 
 class ChatTab:
@@ -159,7 +196,8 @@ class ChatTab:
         self.chips = page.locator(".ecolink-chip")
         self.added = page.locator(".ecolink-added")
         self.notice = page.locator("#ecolink-notice")
-        self.composer = page.locator("body > textarea")
+        self.composer = page.locator(".composer textarea")
+        self.missed = page.locator(".ecolink-missed")
 
     def loaded(self):
         self.page.locator("body[data-ready]").wait_for()
@@ -169,6 +207,11 @@ class ChatTab:
         self.page.reload()
         return self.loaded()
 
+    def go(self, url):
+        """Move inside the site, without a reload."""
+        self.page.bring_to_front()
+        self.page.evaluate(_GO, url)
+
     @property
     def endings(self):
         return self.page.evaluate("site.endings")
@@ -177,6 +220,19 @@ class ChatTab:
         self.site.replies.append(as_reply(answer))
         self.composer.fill(prompt)
         self.composer.press("Enter")
+
+    def type(self, words):
+        """Type without sending, and return the strip."""
+        self.page.bring_to_front()
+        self.composer.fill(words)
+        return Strip(self.browser.until(lambda: self.page.frame(url=re.compile("/strip/"))))
+
+    def enter(self, answer="OK.", **waiting):
+        """Send what has been typed, and return the prompt as the site got it."""
+        self.site.replies.append(as_reply(answer))
+        with self.exchange(**waiting):
+            self.composer.press("Enter")
+        return self.site.prompts[-1]
 
     @contextmanager
     def exchange(self, *, delivered=True):
@@ -194,9 +250,8 @@ class ChatTab:
 
     def send(self, prompt, answer="OK.", **waiting):
         """Return the prompt as the site got it."""
-        with self.exchange(**waiting):
-            self.start(prompt, answer)
-        return self.site.prompts[-1]
+        self.composer.fill(prompt)
+        return self.enter(answer, **waiting)
 
     def press(self, label, answer):
         """Press one of the site's own buttons under the last answer."""
@@ -211,6 +266,18 @@ class ChatTab:
     def editor(self, row=None):
         (row or self.rows.last).locator(".ecolink-save").click()
         return Editor(self.page.frame_locator("dialog.ecolink-editor iframe"), self)
+
+
+class Strip:
+    def __init__(self, frame):
+        self.frame, self.line = frame, frame.locator("#line")
+        self.going, self.offers = frame.locator("#going button"), frame.locator("#offers button")
+        self.project = frame.get_by_label("This chat's project")
+        self.project_in_force = self.project.locator("option:checked")
+
+    @property
+    def box(self):
+        return self.frame.frame_element().bounding_box()
 
 
 class Editor:

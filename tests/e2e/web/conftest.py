@@ -7,7 +7,8 @@ from tests.support.installation import Installation
 # The lock waits for whatever the last test left on its way to Ecolink.
 _FORGET = """() => navigator.locks.request("flush", async () => {
   const keys = await chrome.storage.local.getKeys();
-  await chrome.storage.local.remove(keys.filter((key) => !["link", "stamp"].includes(key)));
+  const kept = ["link", "stamp", "instruction"];
+  await chrome.storage.local.remove(keys.filter((key) => !kept.includes(key)));
 })"""
 
 

@@ -5,7 +5,7 @@ import ssl
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +14,15 @@ from uuid import uuid4
 
 import trustme
 
+from tests.support.installation import ROOT
+
 ORIGIN = "https://chat.deepseek.com"
 SITE_TOKEN = "the-sites-own-token"
 API = "/api/v0/chat/"
 PIECE_CHARS = 7
 TITLE = "Gardening"
+# React, markdown-it and KaTeX, which the page loads from /npm/.
+NODE_MODULES = ROOT / ".ci" / "node_modules"
 
 
 @dataclass
@@ -32,6 +36,8 @@ class Reply:
     in_unknown_format: bool = False
     # More of the answer, which the model writes after a web search.
     after_search: str = ""
+    # The addresses that a search found, which the text cites from 1.
+    pages: list[str] = field(default_factory=list)
 
 
 class Request(NamedTuple):
@@ -41,7 +47,7 @@ class Request(NamedTuple):
 
 class Chat:
     def __init__(self):
-        self.id, self.messages = str(uuid4()), []
+        self.id, self.messages, self.streaming = str(uuid4()), [], set()
         self.url = f"{ORIGIN}/a/chat/s/{self.id}"
 
     def add(self, role, parent, fragments, status="FINISHED", at=None):
@@ -55,7 +61,9 @@ class Chat:
 
     def add_answer(self, parent, reply, at=None):
         thinking = [{"type": "THINK", "content": reply.thinking}] if reply.thinking else []
-        fragments = [*thinking, {"type": "RESPONSE", "content": reply.text}]
+        results = [{"url": url, "cite_index": n} for n, url in enumerate(reply.pages, 1)]
+        search = [{"type": "SEARCH", "content": "Searched", "results": results}] if results else []
+        fragments = [*thinking, *search, {"type": "RESPONSE", "content": reply.text}]
         if reply.after_search:
             fragments.append({"type": "SEARCH", "content": "Found 3 pages"})
             fragments.append({"type": "RESPONSE", "content": reply.after_search})
@@ -64,9 +72,14 @@ class Chat:
     def history(self, cache_version):
         version = len(self.messages)
         is_cached = cache_version == str(version)
+        unfinished = {"status": "WIP", "fragments": []}
+        messages = [
+            message | unfinished if message["message_id"] in self.streaming else message
+            for message in self.messages
+        ]
         return {
             "chat_session": {"id": self.id, "version": version, "current_message_id": version},
-            "chat_messages": [] if is_cached else self.messages,
+            "chat_messages": [] if is_cached else messages,
             "cache_control": "MERGE" if is_cached else "REPLACE",
         }
 
@@ -75,6 +88,7 @@ class StandIn:
     """`replies` holds the next answers, and `requests` every call that the site's API has had."""
 
     def __init__(self):
+        assert (NODE_MODULES / "react").is_dir(), "Run `npm install --prefix .ci`."
         self.chats, self.replies, self.requests, self.history_is_down = {}, [], [], False
         tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         trustme.CA().issue_cert("chat.deepseek.com").configure_cert(tls)
@@ -163,6 +177,11 @@ class _Handler(SimpleHTTPRequestHandler):
         self.send_header("Content-Security-Policy", "default-src 'self'")
         super().end_headers()
 
+    def translate_path(self, path):
+        if path.startswith("/npm/"):
+            self.directory, path = str(NODE_MODULES), path.removeprefix("/npm")
+        return super().translate_path(path)
+
     def do_GET(self):
         site, url = self.server.site, urlsplit(self.path)
         if url.path != f"{API}history_messages":
@@ -181,7 +200,7 @@ class _Handler(SimpleHTTPRequestHandler):
         site.requests.append(Request(endpoint, body))
         if endpoint == "create":
             return self.send_envelope({"id": site.chat().id})
-        return self.send_stream(*site.answer(endpoint, body))
+        return self.send_stream(site.chats[body["chat_session_id"]], *site.answer(endpoint, body))
 
     def send_envelope(self, data):
         envelope = {"code": 0, "msg": "", "data": {"biz_code": 0, "biz_msg": "", "biz_data": data}}
@@ -190,14 +209,21 @@ class _Handler(SimpleHTTPRequestHandler):
         self.begin("application/json")
         self.wfile.write(json.dumps(envelope).encode())
 
-    def send_stream(self, reply, message):
+    def send_stream(self, chat, reply, message):
+        chat.streaming.add(message["message_id"])
         self.begin("text/event-stream; charset=utf-8")
         events = list(_events(reply, message))
-        for number, (name, data) in enumerate(events):
-            if reply.gate and number == len(events) // 2:
-                reply.gate.wait(120)
-            heading = f"event: {name}\n" if name else ""
-            self.wfile.write(f"{heading}data: {json.dumps(data, ensure_ascii=False)}\n\n".encode())
+        try:
+            for number, (name, data) in enumerate(events):
+                if reply.gate and number == len(events) // 2:
+                    reply.gate.wait(120)
+                if name == "title":
+                    chat.streaming.discard(message["message_id"])
+                heading = f"event: {name}\n" if name else ""
+                event = f"{heading}data: {json.dumps(data, ensure_ascii=False)}\n\n"
+                self.wfile.write(event.encode())
+        finally:
+            chat.streaming.discard(message["message_id"])
 
     def begin(self, content_type):
         self.send_response(200)

@@ -10,7 +10,7 @@ from tests.support.tags import tag
 
 
 @pytest.mark.parametrize("locale", ["zh-CN", "zh-TW"])
-def test_the_page_the_editor_the_popup_and_ecolinks_refusals_are_in_chinese(
+def test_the_instruction_the_page_the_editor_the_popup_and_refusals_are_in_chinese(
     playwright, ecolink, site, locale
 ):
     environment = os.environ | {"LANGUAGE": locale.replace("-", "_")}
@@ -20,10 +20,13 @@ def test_the_page_the_editor_the_popup_and_ecolinks_refusals_are_in_chinese(
         web.connect()
         tab = web.chat()
 
-        tab.send("我在种番茄", f"好的。\n\n{tag('crop', '在阳台种番茄')}")
+        sent = tab.send("我在种番茄", f"好的。\n\n{tag('crop', '在阳台种番茄')}")
 
+        assert "用户" in sent
         expect(tab.chips.locator("b")).to_have_text("已记住")
         expect(tab.page.locator(".ecolink-save")).to_have_text("保存完整成果")
+        expect(web.chat().type("我在阳台种番茄").line).to_contain_text("在阳台种番茄")
+        tab.page.bring_to_front()
         editor = tab.editor()
         editor.content.fill(" ")
         editor.press("保存")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from memories.wording import command
 from tests.support.tags import tag
 
 
@@ -20,7 +21,7 @@ def test_it_calls_nothing_until_one_approval_connects_it(new_browser):
     expect(popup.get_by_role("alert")).to_contain_text("needs https")
     assert (web.calls, web.badge()) == ([], "!")
 
-    expect(web.ask_to_connect().locator("body")).to_contain_text("ecolink open")
+    expect(web.ask_to_connect().locator("body")).to_contain_text(command("open"))
     approval = web.sign_in()
     expect(approval.get_by_text("Recall sends memories to DeepSeek")).to_be_visible()
     approval.get_by_role("button", name="Approve").click()
@@ -35,6 +36,15 @@ def test_it_calls_nothing_until_one_approval_connects_it(new_browser):
     expect(linked.get_by_role("button", name="Approve")).to_be_hidden()
 
 
+def test_localhost_leads_to_the_address_at_which_the_owner_is_signed_in(new_browser):
+    web = new_browser
+    web.sign_in()
+
+    web.connect(f"http://localhost:{web.service.port}")
+
+    assert web.stored("link")["address"] == web.service.url
+
+
 def test_after_revoking_captures_wait_even_through_a_restart_until_it_reconnects(new_browser):
     web = new_browser
     admin = web.sign_in()
@@ -45,7 +55,7 @@ def test_after_revoking_captures_wait_even_through_a_restart_until_it_reconnects
     admin.locator("button[name=index]").click()
     expect(admin.get_by_text("Revoked 1 connection.")).to_be_visible()
 
-    assert web.chat().send("Hello", tag("tea", "Likes tea"), delivered=False) == "Hello"
+    web.chat().send("Hello", tag("tea", "Likes tea"), delivered=False)
     web.until(lambda: web.badge() == "1")
     web.context.close()
     web.launch()

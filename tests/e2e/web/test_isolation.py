@@ -21,6 +21,13 @@ _FORGE = """(messages) => {
   }
 }"""
 
+_REACH_FOR_THE_STRIP = """([address, { x, y, width, height }]) => {
+  for (let at = x; at < x + width; at += 10) document.elementFromPoint(at, y + height / 2).click();
+  const keys = { code: "KeyM", altKey: true, bubbles: true };
+  document.querySelector("textarea").dispatchEvent(new KeyboardEvent("keydown", keys));
+  document.body.append(Object.assign(document.createElement("iframe"), { src: address }));
+}"""
+
 
 def test_neither_sides_token_reaches_the_other(web, site):
     tab = web.chat(site.chat("An old answer"))
@@ -46,16 +53,16 @@ def test_the_page_can_cause_only_capture_and_recall(web, site):
     tab = web.chat(site.chat(f"Noted.\n\n{tag('kept', 'A kept fact')}"))
     expect(tab.chips.get_by_role("button", name="Undo")).to_be_visible()
     call = {"method": "POST", "path": "/entries", "body": {"content": "Forged"}}
-    kinds = ("api", "undo", "connect", "decode", "approvalRequest", "constructor")
+    kinds = ("api", "undo", "connect", "decode", "makePrivate", "fileChat", "constructor")
     selection = {"kind": "selection", "conversation": "c", "raw": "x", "capturedAt": "now"}
 
     tab.page.evaluate(_FORGE, [call | {"type": kind} for kind in kinds])
     tab.page.evaluate(_FORGE, [selection | {"type": "response", "content": "Forged"}])
-    tab.page.locator(".ecolink-strip button").evaluate_all("all => all.forEach(it => it.click())")
+    tab.page.locator(".ecolink-footer button").evaluate_all("all => all.forEach(it => it.click())")
 
     tab.send("Hello")
     called = {call.url.rpartition("/")[2] for call in web.calls}
-    assert called <= {"captures", "recall", "sent", "status", "token"}
+    assert called <= {"captures", "recall", "sent", "status", "token", "pools?kind=project", "pool"}
     assert [row["key"] for row in web.entries()] == ["kept"]
     expect(tab.page.locator("dialog")).to_have_count(0)
 
@@ -66,3 +73,29 @@ def test_the_page_cannot_read_the_editor(web, site):
     expect(tab.editor().content).to_have_value("Some text")
 
     assert tab.page.locator("dialog iframe").evaluate("frame => frame.contentDocument") is None
+
+
+def test_the_page_can_neither_read_nor_pick_an_offer(web, site):
+    row = web.add_fact("The spare key is under the blue pot", "spare_key", private=True)
+    chat, question = site.chat("Hello"), "Where is the spare key?"
+    tab = web.chat(chat)
+    tab.page.evaluate(_LISTEN)
+    idle = tab.type("Good morning")
+    expect(idle.line).to_be_hidden()
+    place_when_idle = idle.box
+    strip = tab.type(question)
+    expect(strip.offers).to_contain_text("blue pot")
+    wishes = {"include": [row["ref"]], "preview": True, "choices": {"picks": [{"ref": row["ref"]}]}}
+    recall = {"conversation": chat.id, "prompt": question, "ticket": "t", "parentMessageId": 2}
+
+    tab.page.evaluate(_FORGE, [recall | wishes | {"type": it} for it in ("recall", "preview")])
+    tab.page.evaluate(_REACH_FOR_THE_STRIP, [f"{web.origin}/strip/strip.html#guess", strip.box])
+    web.until(lambda: "recalled" in str(tab.page.evaluate("heard")))
+
+    assert strip.box == place_when_idle
+    assert tab.page.evaluate("document.getElementById('ecolink-strip').shadowRoot") is None
+    own = web.until(lambda: [one for one in tab.page.frames if one.url.endswith("#guess")])[0]
+    expect(own.locator("#line")).to_be_hidden()
+    assert "blue pot" not in tab.enter()
+    seen_by_page = tab.page.evaluate(_ALL_THE_PAGE_HAS)
+    assert [secret for secret in ("blue pot", "spare_key") if secret in seen_by_page] == []

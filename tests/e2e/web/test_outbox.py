@@ -2,12 +2,14 @@
 
 from playwright.sync_api import expect
 
+from memories.wording import command
 from tests.support.tags import tag
 
 _FORGE_STREAMS = """(conversations) => {
   for (const conversation of conversations) {
     const capturedAt = new Date().toISOString();
-    const message = { type: "response", kind: "stream", conversation, raw: "x", capturedAt };
+    const raw = "memory_write";
+    const message = { type: "response", kind: "stream", conversation, raw, capturedAt };
     document.dispatchEvent(new CustomEvent("ecolink:page", { detail: JSON.stringify(message) }));
   }
 }"""
@@ -18,10 +20,12 @@ def test_captures_wait_through_an_outage_and_a_stopped_worker(web):
     with web.service_stopped():
         for key in ("first", "second"):
             answer = f"OK.\n\n{tag(key, f'The {key} fact')}"
-            assert tab.send("Hello", answer, delivered=False) == "Hello"
+            tab.send("Hello", answer, delivered=False)
+        tab.send("And nothing to note", delivered=False)
         web.until(lambda: web.badge() == "2")
         popup = web.popup()
         expect(popup.locator("#state")).to_have_text("Offline")
+        expect(popup.locator("#warnings")).to_contain_text(command("serve"))
         expect(popup.locator("#warnings")).to_contain_text("Waiting to be sent to Ecolink: 2")
         expect(tab.chips).to_have_count(0)
         popup.close()
@@ -33,6 +37,16 @@ def test_captures_wait_through_an_outage_and_a_stopped_worker(web):
     expect(tab.chips.locator("b")).to_have_text(["Remembered", "Remembered"])
     assert [row["key"] for row in web.entries()] == ["second", "first"]
     web.until(lambda: web.badge() == "")
+
+
+def test_a_new_chat_is_asked_for_tags_while_ecolink_is_down(web):
+    tab = web.chat()
+
+    with web.service_stopped():
+        first, second = (tab.send(text, delivered=False) for text in ("Hello", "Again"))
+
+    assert ("memory_write" in first, first.endswith("\n\nHello"), second) == (True, True, "Again")
+    expect(tab.missed).to_have_count(2)
 
 
 def test_a_stopped_worker_wakes_to_recall_and_harvest(web):

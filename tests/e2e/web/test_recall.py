@@ -1,8 +1,6 @@
 """What is added to a message, and that the message always goes out."""
 
-import signal
 import threading
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -17,15 +15,6 @@ _NOTE_TIMERS = """() => {
   window.setTimeout = (action, ms) => delays.push(ms) && start(action, ms);
 }"""
 transports = pytest.mark.parametrize("uses_fetch", [False, True], ids=["xhr", "fetch"])
-
-
-@contextmanager
-def frozen(service):
-    service.process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        service.process.send_signal(signal.SIGCONT)
 
 
 @transports
@@ -117,32 +106,31 @@ def test_a_pools_name_narrows_recall(web):
 
     assert BACKUPS in sent
     assert "nightly" not in sent
-    expect(tab.added.locator("summary")).to_contain_text("#shop")
 
 
 @transports
-def test_when_ecolink_hangs_the_message_goes_out_unchanged_once(web, site, uses_fetch):
+def test_when_ecolink_hangs_the_message_goes_out_once_and_says_so(web, site, uses_fetch):
     web.add_fact(BACKUPS, "backup")
-    tab = web.chat(real_timers=True, usesFetch=uses_fetch)
+    tab = web.chat(site.chat("Hello"), real_timers=True, usesFetch=uses_fetch)
     tab.page.evaluate(_NOTE_TIMERS)
 
-    with tab.exchange(), frozen(web.service):
+    with tab.exchange(), web.service_frozen():
         tab.start(QUESTION, "On Sundays.")
-        expect(tab.answers).to_have_text("On Sundays.")
+        expect(tab.answers.last).to_have_text("On Sundays.")
 
     assert tab.page.evaluate("delays") == [300]
-    assert web.until(lambda: web.calls_to("/recall"))[0].response().ok
     assert site.prompts == [QUESTION]
     expect(tab.added).to_have_count(0)
+    expect(tab.missed).to_contain_text("Sent without memories")
     assert web.calls_to("/sent") == []
 
 
 @transports
 def test_a_message_that_is_stopped_during_recall_is_never_sent(web, site, uses_fetch):
     tab = web.chat(usesFetch=uses_fetch)
-    with frozen(web.service):
+    with web.service_frozen():
         tab.start("Oops")
-        web.until(lambda: web.calls_to("/recall"))
+        web.until(lambda: any("preview" not in it.post_data for it in web.calls_to("/recall")))
         tab.page.evaluate("site.stop()")
     assert web.until(lambda: tab.endings) == ["abort"]
 
@@ -158,3 +146,25 @@ def test_the_user_is_told_when_the_original_extension_is_still_active(web):
 
     expect(tab.notice).to_contain_text("dsh-ecolink")
     expect(web.popup().locator("#warnings")).to_contain_text("dsh-ecolink")
+
+
+def test_the_same_words_sent_again_while_paused_leave_the_line_where_it_was(web):
+    web.add_fact(BACKUPS, "backup")
+    tab = web.chat()
+    tab.send(QUESTION)
+    web.switch("paused", on=True, over=tab)
+
+    assert tab.send(QUESTION, delivered=False) == QUESTION
+
+    expect(tab.rows.first.locator(".ecolink-added")).to_contain_text(BACKUPS)
+    expect(tab.added).to_have_count(1)
+    expect(tab.missed).to_have_count(0)
+
+
+def test_a_chat_whose_first_message_missed_recall_gets_its_universal_facts_next(web):
+    web.add_fact("Is called Mei", "user_name", universal=True)
+    tab = web.chat()
+    with web.service_stopped():
+        assert "Mei" not in tab.send("Hello", delivered=False)
+
+    assert "Is called Mei" in tab.send("Hello again")

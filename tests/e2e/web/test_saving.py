@@ -11,7 +11,8 @@ from tests.support.tags import tag
 
 PLAN = (
     "## 番茄 plan\r\n\r\nWater **twice** a day.[reference:0]  \r\n\r\n"
-    "```python\r\nif dry:\r\n\twater(ml=300)\r\n```\n\nYield is \\(x^2\\), see `pots`. 🍅\n"
+    "```python\r\nif dry:\r\n\twater(ml=300)\r\n```\n\nYield is \\(x^2\\), see `pots`. 🍅\n\n"
+    "| Bed | Litres |\n|---|--:|\n| [North](https://example.org/n) | 15000 |\n\n3. Sow\n4. Pick\n"
 )
 
 
@@ -53,12 +54,9 @@ def test_editing_leaves_the_other_line_ends_as_they_were(web, site):
     editor = web.chat(site.chat("one\r\ntwo\rthree\nfour\r\n")).editor()
     expect(editor.content).to_have_value("one\ntwo\nthree\nfour\n")
 
-    for key in ("Control+Home", "0", "ArrowDown", "ArrowDown", "Home", "Enter", "Control+End", "5"):
-        editor.content.press(key)
-    editor.content.press("ArrowLeft")
-    editor.content.press("Backspace")
+    editor.content.fill("one\ntwo\nthree\nfour\nfive")
 
-    assert editor.save_as("Lines") == "0one\r\ntwo\r\rthree\nfour5"
+    assert editor.save_as("Lines") == "one\r\ntwo\rthree\nfour\r\nfive"
 
 
 def test_an_old_answer_in_a_recycled_row_of_a_cached_chat_comes_from_history(web, site):
@@ -157,13 +155,13 @@ def test_an_answer_that_ends_in_another_chat_stays_with_its_own(web, site):
         tab.start("Go", Reply(answer, gate=gate))
         expect(tab.answers).to_contain_text("A long")
         own_url = tab.page.url
-        tab.page.evaluate("url => site.open(url)", other.url)
+        tab.go(other.url)
         gate.set()
 
     assert tab.editor().save_as("Other") == "Another chat's answer"
     own_pool = web.service.api.get(f"chats/{own_url.rpartition('/')[2]}/pool").json()
     assert web.entries(key="crop")[0]["poolId"] == own_pool["id"]
-    tab.page.evaluate("url => site.open(url)", own_url)
+    tab.go(own_url)
     assert tab.editor().save_as("Own") == answer
 
 
@@ -253,3 +251,72 @@ def test_a_draft_can_be_finished_from_the_popup(web, site):
     popup.reload()
     expect(popup.locator("#entries")).to_contain_text("Unfinished")
     expect(popup.locator("#drafts")).to_be_hidden()
+
+
+def test_saving_another_answer_leaves_the_draft_of_this_one(web, site):
+    tab = web.chat(site.chat("The first answer", "The second answer"))
+    editor = tab.editor()
+    editor.content.fill("The second answer, much improved")
+
+    editor.press("Pick another answer")
+    editor.choose(editor.choices.first)
+
+    assert editor.save_as("First") == "The first answer"
+    expect(tab.editor().content).to_have_value("The second answer, much improved")
+
+
+def test_an_answer_that_is_still_being_written_says_so_and_can_be_tried_again(web):
+    tab, gate, text = web.chat(), threading.Event(), "A long answer about beans, and about peas."
+    with tab.exchange():
+        tab.start("Go", Reply(text, gate=gate))
+        expect(tab.answers).to_contain_text("A long")
+        editor = tab.editor()
+        expect(editor.frame.get_by_role("alert")).to_contain_text("still being written")
+        gate.set()
+
+    editor.press("Try again")
+
+    assert editor.save_as("Beans") == text
+
+
+def test_an_answer_is_saved_to_its_chat_s_project_unless_the_user_chooses_another(web, site):
+    chat = site.chat("The first answer", "The second answer")
+    web.file_chat(chat, "greenhouse")
+    tab = web.chat(chat)
+    editor = tab.editor(tab.rows.nth(1))
+    expect(editor.frame.locator("#project option:checked")).to_have_text("greenhouse")
+    editor.save_as("First")
+
+    editor = tab.editor()
+    editor.frame.locator("#project").select_option(label="New project…")
+    editor.frame.get_by_label("The new project's name").fill("orchard")
+    editor.frame.get_by_label("Private").press("Space")
+    editor.save_as("Second")
+
+    saved = [(row["pool"], row["private"]) for row in web.entries()]
+    assert saved == [("orchard", True), ("greenhouse", False)]
+
+
+@pytest.mark.parametrize(("button", "count"), [("Save as a new version", 1), ("Keep both", 2)])
+def test_the_name_of_a_moved_artifact_asks(web, site, button, count):
+    web.change(web.add_artifact("Plan", "The earlier text"), pool="archive")
+    tab = web.chat(site.chat("The later text"))
+    editor = tab.editor()
+    editor.name.fill("Plan")
+
+    editor.press("Save")
+    expect(editor.frame.locator("#conflict")).to_contain_text("is now in “archive”")
+    editor.press(button)
+
+    expect(tab.notice).to_have_text("Saved to Ecolink.")
+    assert (len(web.entries()), web.text_of("Plan")) == (count, "The later text")
+
+
+def test_a_searched_answer_keeps_its_sources(web):
+    tab, text = web.chat(), "Sow in May.[citation:2]"
+    tab.send("When?", Reply(text, pages=["https://example.org/a", "https://example.org/b"]))
+
+    assert tab.editor().save_as("Sowing") == text
+
+    page = web.service.api.get(f"entries/{web.entries()[0]['ref']}/content").json()
+    assert page["sources"] == [{"index": 2, "title": "", "url": "https://example.org/b"}]

@@ -1,48 +1,73 @@
-// Enough of Markdown to draw an answer with the site's markup, and to lose what the site loses.
+// An answer as React elements with the site's markup, which loses what the site loses.
 
-export function node(name, className, ...children) {
-  const made = Object.assign(document.createElement(name), { className });
-  made.append(...children);
-  return made;
-}
+const { createElement: h, useLayoutEffect, useRef } = React;
 
-export function markdown(source) {
-  return source
-    .replace(/\r\n?/g, "\n")
-    .split(/(^```.*\n[\s\S]*?\n```$)/m)
-    .flatMap((part, index) => (index % 2 ? codeBlock(part) : part.split(/\n\n+/).flatMap(block)));
-}
+const parser = markdownit({ linkify: true });
+const MATHS = /^(?:\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$)/s;
+const CITATION = /^\[(?:citation|reference):(\d+)\]/;
 
-function codeBlock(source) {
-  const [opening, ...lines] = source.split("\n");
-  const banner = node("div", "md-code-block-banner", opening.slice(3), " Copy Download");
-  return node("div", "md-code-block", banner, node("pre", "", lines.slice(0, -1).join("\n")));
-}
-
-function block(source) {
-  const text = source.trim();
-  const dropsTags = window.dropsTags && text.startsWith("<DSM:");
-  if (!text || dropsTags) return [];
-  if (text.startsWith("## ")) return node("h2", "", ...inline(text.slice(3)));
-  if (!text.startsWith("- ")) return node("p", "ds-markdown-paragraph", ...inline(text));
-  return node("ul", "", ...text.split("\n").map((it) => node("li", "", ...inline(it.slice(2)))));
-}
-
-// Cutting at angle brackets spreads a tag over several text nodes.
-function inline(text) {
-  return text.split(/(`[^`]+`|\*\*[^*]+\*\*|\\\(.+?\\\)|\[reference:\d\]|[<>])/).map((part) => {
-    if (/^`.+`$/.test(part)) return node("code", "", part.slice(1, -1));
-    if (/^\*\*.+\*\*$/.test(part)) return node("strong", "", part.slice(2, -2));
-    if (/^\\\(.+\\\)$/.test(part)) return formula(part.slice(2, -2));
-    if (part.startsWith("[reference:")) return node("a", "", node("span", "ds-markdown-cite", "1"));
-    return node("span", "", part);
+for (const [name, pattern] of Object.entries({ maths: MATHS, citation: CITATION })) {
+  parser.inline.ruler.before("escape", name, (state, isProbe) => {
+    const found = pattern.exec(state.src.slice(state.pos, state.posMax));
+    if (!found) return false;
+    if (!isProbe) state.push(name, "", 0).content = found.slice(1).find(Boolean);
+    state.pos += found[0].length;
+    return true;
   });
 }
 
-function formula(tex) {
-  const glyphs = tex.replace(/\\\w+|[{}^]/g, "");
-  const annotation = node("annotation", "", tex);
-  annotation.setAttribute("encoding", "application/x-tex");
-  const mathml = node("span", "katex-mathml", glyphs, annotation);
-  return node("span", "katex", mathml, node("span", "katex-html", glyphs));
+export function markdown(source) {
+  const drawn = window.dropsTags ? source.replace(/^<DSM:.*$/gm, "") : source;
+  return elements(parser.parse(drawn, {}));
+}
+
+function elements(tokens) {
+  const open = [{ children: [] }];
+  for (const token of tokens.filter(({ hidden }) => !hidden)) {
+    if (token.nesting > 0) {
+      open.push({ token, children: [] });
+    } else {
+      const made = token.nesting ? [container(open.pop())] : leaves(token);
+      open.at(-1).children.push(...made);
+    }
+  }
+  return open[0].children;
+}
+
+function container({ token, children }) {
+  const className = token.tag === "p" ? "ds-markdown-paragraph" : undefined;
+  const [href, start] = ["href", "start"].map((name) => token.attrGet(name));
+  return h(token.tag, { className, href, start }, ...children);
+}
+
+function leaves({ type, tag, content, info, children }) {
+  switch (type) {
+    case "inline":
+      return elements(children);
+    case "text":
+      // Cutting at angle brackets spreads a tag over several text nodes.
+      return content.split(/([<>])/).map((part) => h("span", null, part));
+    case "softbreak":
+      return ["\n"];
+    case "code_inline":
+      return [h("code", null, content)];
+    case "fence":
+    case "code_block": {
+      const banner = h("div", { className: "md-code-block-banner" }, `${info} Copy Download`);
+      const code = h("pre", null, content.replace(/\n$/, ""));
+      return [h("div", { className: "md-code-block" }, banner, code)];
+    }
+    case "maths":
+      return [h(Formula, { tex: content })];
+    case "citation":
+      return [h("a", { href: "#" }, h("span", { className: "ds-markdown-cite" }, content))];
+    default:
+      return [h(tag)];
+  }
+}
+
+function Formula({ tex }) {
+  const ref = useRef();
+  useLayoutEffect(() => katex.render(tex, ref.current, { throwOnError: false }), [tex]);
+  return h("span", { ref });
 }

@@ -1,0 +1,66 @@
+// Drawing the strip's one line.
+
+import { button, byId, element, say } from "../shared/dom.js";
+import { t } from "../shared/i18n.js";
+import { fillProjects } from "../shared/projects.js";
+
+/** @typedef {{listed: Project[], filed?: Project | null}} Filing */
+/**
+ * @typedef {object} Actions
+ * @property {(row: Recallable) => void} add
+ * @property {(row: Recallable) => void} remove
+ * @property {(project: Project | null) => unknown} file
+ */
+
+/** @type {Record<string, string>} */
+const MARKS = { passage: "passage", outdated: "outdated" };
+
+/** A saved answer may be offered in several passages. @param {Recallable} row */
+export function keyOf({ ref, offset }) {
+  return `${ref} ${offset ?? ""}`;
+}
+
+/** @param {Preview | null} recalled @param {Filing} filing @param {Actions} actions */
+export function drawLine(recalled, { listed, filed }, { add, remove, file }) {
+  const { items = [], offers = [], project = null, namedProject, leftOut } = recalled ?? {};
+  const focused = document.activeElement?.id;
+  byId("line").hidden = !(items.length || offers.length || project || namedProject);
+  byId("line").title = t("stripKeys");
+  say("going-label", items.length ? t("stripGoing", items.length) : "");
+  say("offers-label", offers.length ? t("stripOffers", offers.length) : "");
+  say("left-out", leftOut ? t("addedLeftOut", leftOut) : "");
+  byId("going").replaceChildren(...items.map((row) => memory(row, t("stripRemove"), remove)));
+  byId("offers").replaceChildren(...offers.map((row) => memory(row, t("stripAdd"), add)));
+
+  fillProjects(byId("project"), listed, project);
+  byId("project").onchange = () =>
+    file(listed.find(({ id }) => id === byId("project").value) ?? null);
+  const proposed = [namedProject, project].find((it) => it && it.id !== filed?.id);
+  const label = proposed?.id === project?.id ? t("fileHere") : t("fileUnder", proposed?.name ?? "");
+  byId("file-here").replaceChildren(
+    ...(proposed ? [button(label, "quiet", () => file(proposed))] : []),
+  );
+  if (focused && document.hasFocus()) byId(focused)?.focus();
+}
+
+/** @param {Recallable} row @param {string} verb @param {(row: Recallable) => void} action */
+function memory(row, verb, action) {
+  const mark = row.private ? "private" : MARKS[row.reason];
+  const text = row.preview + (row.partial ? "…" : "");
+  const origin = [row.pool, row.key].filter(Boolean).join(" › ");
+  const made = button("", `memory ${mark ?? ""}`, () => action(row));
+  if (mark) made.append(element("b", {}, t(mark)));
+  made.append(element("span", {}, text));
+  return Object.assign(made, {
+    id: keyOf(row),
+    title: `${origin}\n${text}\n\n${verb}`,
+    ariaLabel: [verb, mark && t(mark), text].filter(Boolean).join(": "),
+  });
+}
+
+/** @param {number} step 0 goes to the first control, unless one has the focus */
+export function moveFocus(step) {
+  const controls = [...byId("line").querySelectorAll("button, select")];
+  const index = controls.indexOf(document.activeElement);
+  controls.at(index < 0 ? 0 : (index + step) % controls.length)?.focus();
+}
