@@ -32,7 +32,7 @@ SECTIONS = {
 }
 SQLITE_SECTIONS = {
     name: module(name)
-    for name in ("dsh", "decoding", "duplicates", "admin", "extension", "sidebar")
+    for name in ("dsh", "decoding", "duplicates", "importing", "admin", "extension", "sidebar")
 }
 
 
