@@ -29,22 +29,10 @@ _BLANK_LINES = re.compile(r"\n\s+")
 _MAX_PASSAGES = 2
 # The share of a message's words that one passage must hold, if it is not near in meaning.
 _PASSAGE_COVER = 0.5
-
-
-class Bars(NamedTuple):
-    """The least chances at which a fact is sent or offered."""
-
-    send: float
-    # Offers are cheap for a message that calls for some fact, and noise for any other.
-    calling: float
-    offer_if_calling: float
-    offer: float
-
-
-BARS = {
-    "meaning": Bars(send=0.27, calling=0.45, offer_if_calling=0.015, offer=0.1),
-    "words": Bars(send=0.34, calling=0.45, offer_if_calling=0.015, offer=0.1),
-}
+# The least chances at which a fact is sent, and offered.
+_SEND, _OFFER = 0.27, 0.1
+# If a message is this likely to call for some fact, even long shots are worth a glance.
+_CALLING, _LONG_SHOT = 0.45, 0.015
 
 
 class Weighed(NamedTuple):
@@ -98,15 +86,14 @@ def _shares_words(hit: Hit) -> bool:
 
 
 def weigh(evidence: Evidence, weights: Mapping[str, Mapping[str, Signals]]) -> list[Weighed]:
-    models, bars = weights[evidence.basis], BARS[evidence.basis]
+    models = weights[evidence.basis]
     scores = [score_of(signals, models["fact"]) for signals in evidence.facts]
     calling = _chance(score_of(message_signals(evidence, scores), models["message"]))
     weighed = []
     for hit, score in zip(evidence.hits, scores, strict=True):
         chance = calling * _chance(score)
-        least = bars.offer_if_calling if calling >= bars.calling else bars.offer
-        if chance >= least:
-            weighed.append(Weighed(hit, chance, is_clear=chance >= bars.send))
+        if chance >= (_LONG_SHOT if calling >= _CALLING else _OFFER):
+            weighed.append(Weighed(hit, chance, is_clear=chance >= _SEND))
     return weighed
 
 

@@ -77,6 +77,7 @@ def _by_words(hits: list[Hit], projects: InForce) -> Evidence:
             "shared": math.log1p(hit.shared),
             "share": hit.shared / max(1, len(query.words)),
             "has_all_words": 1 < hit.shared == len(query.words),
+            "has_only_word": 1 == hit.shared == len(query.words),
             "hinted": any(_hints_in(hit.entry.hints, text)),
             "about_the_user": hit.entry.importance == Importance.ALWAYS,
             "project_in_force": hit.entry.pool_id in projects.pool_ids,

@@ -26,13 +26,15 @@ _ALLOWED = 0.25
 # New users have a handful of facts, so each prompt is also asked of a few.
 _SMALL_POOLS = (1, 2, 4, 8, 25)
 _VARIANT_WEIGHT = 0.25
-_QUOTES = 12
+_QUOTES = 10
 _FEW_WORDS = re.compile(r"(?:[A-Za-z]{3,} ){2}[A-Za-z]{3,}|[\u4e00-\u9fff]{4,7}")
+_ONE_WORD = re.compile(r"[A-Za-z]{7,}|[\u4e00-\u9fff]{2}$")
 # Of the best fact's signals, these also tell whether the message calls for any fact.
 _OF_BEST_FACT = (
     "words",
     "shared",
     "has_all_words",
+    "has_only_word",
     "project_named",
     "cosine",
     "lead",
@@ -66,7 +68,8 @@ def cases_of(person, basis, scorer):
             scorer.wait_for_index(call)
             stored = dict(pickable().with_content().values_list("content", "id"))
             ids = {one["id"]: stored.get(one["content"]) for one in person["facts"]}
-            for prompt in person["prompts"] + _quotes(person, chance):
+            quotes = _quotes(person, _FEW_WORDS, chance) + _quotes(person, _ONE_WORD, chance)
+            for prompt in person["prompts"] + quotes:
                 cases += _ways_of_asking(prompt, ids, chance)
     return [case for case in cases if case.hits]
 
@@ -93,9 +96,9 @@ def _ways_of_asking(prompt, ids, chance):
         yield _case(text, pickable([project.id]), in_force, worth, _VARIANT_WEIGHT)
 
 
-def _quotes(person, chance):
+def _quotes(person, shape, chance):
     """People also type a few words of the fact that they are after."""
-    quotable = [(fact, _FEW_WORDS.findall(fact["content"])) for fact in person["facts"]]
+    quotable = [(fact, shape.findall(fact["content"])) for fact in person["facts"]]
     return [
         {"prompt": chance.choice(quotes), "needs": [fact["id"]], "allows": []}
         for fact, quotes in chance.sample([one for one in quotable if one[1]], _QUOTES)
