@@ -16,9 +16,9 @@ from django.views.decorators.http import require_POST
 from injections.models import Conversation, Recall, Snapshot
 from injections.opening import plan_opening
 from injections.reach import reach_choices
-from injections.snapshots import snapshot_queue
+from injections.snapshots import OverBudget, snapshot_queue
 from memories.admin import cells, filters
-from memories.admin.base import ServiceAdmin, go_back, whole_number
+from memories.admin.base import ServiceAdmin, back_url, go_back, whole_number
 from memories.admin.entries import EntryAdmin
 from memories.admin.pools import PoolAdmin
 from memories.errors import Missing
@@ -32,10 +32,14 @@ RECENT = 10
 STILL_OPEN = timedelta(days=1)
 
 
+def _given_snapshots() -> QuerySet[Snapshot]:
+    never_sent = [Snapshot.Status.CANCELLED, Snapshot.Status.WITHDRAWN]
+    return Snapshot.objects.exclude(status__in=never_sent)
+
+
 def _sent_facts() -> QuerySet[Any]:
     """One row for each fact that went with a message to the web chat."""
-    sent = Recall.texts.through.objects.exclude(recall__response_message="")
-    return sent.order_by("-recall__timestamp", "-id")
+    return Recall.texts.through.objects.order_by("-recall__timestamp", "-id")
 
 
 def _count_of(rows: QuerySet[Any], conversation: str) -> Subquery:
@@ -72,9 +76,8 @@ class ConversationAdmin(ServiceAdmin):
     when_empty = _("Conversations appear here once DSH or the extension is connected")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
-        snapshots = Snapshot.objects.exclude(status=Snapshot.Status.CANCELLED)
         return Conversation.objects.defer("diff_ahead").annotate(
-            snapshot_count=_count_of(snapshots, "conversation"),
+            snapshot_count=_count_of(_given_snapshots(), "conversation"),
             recall_count=_count_of(_sent_facts(), "recall__conversation"),
         )
 
@@ -174,23 +177,32 @@ class InjectableEntryAdmin(EntryAdmin):
 
     def inject_view(self, request: HttpRequest, ref: str, version: str) -> HttpResponse:
         chosen = whole_number(request.POST, "conversation")
-        conversation = Conversation.objects.filter(id=chosen, source=Source.DSH).first()
-        if conversation is None:
+        in_dsh = Conversation.objects.filter(id=chosen, source=Source.DSH).first()
+        if in_dsh is None:
             raise Missing(_("That conversation does not exist."))
         offset, limit = (whole_number(request.POST, name) for name in ("offset", "limit"))
-        _snapshot, is_new = snapshot_queue(conversation, ref, version, offset=offset, limit=limit)
+        try:
+            _queued, is_new = snapshot_queue(
+                in_dsh, ref, version, offset=offset, limit=limit or None
+            )
+        except OverBudget as refusal:
+            return self.page(
+                request,
+                "admin/injections/over_budget.html",
+                title=_("Over the budget"),
+                back=back_url(request),
+                cost=refusal.details["cost"],
+                budget=refusal.details["budget"],
+            )
         queued = _("It will enter that conversation with your next message there.")
-        messages.success(
-            request, queued if is_new else _("That conversation has it already."), "toast"
-        )
+        done = queued if is_new else _("That conversation has it already.")
+        messages.success(request, done, extra_tags="toast")
         return go_back(request)
 
 
 def _visits(entry: Entry) -> dict[str, Any]:
     """The latest conversations that an entry has entered, and how many more there are."""
-    snapshots = Snapshot.objects.filter(version__entry=entry).exclude(
-        status=Snapshot.Status.CANCELLED
-    )
+    snapshots = _given_snapshots().filter(version__entry=entry)
     sent = _sent_facts().filter(version__entry=entry)
     labels = dict(Snapshot.Status.choices)
     latest = snapshots.order_by("-id").values_list(

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from injections.conversations import current_budget
 from injections.opening import would_open
-from injections.wrapper import Excerpt
+from injections.wrapper import Portion
 from memories import reach
 from memories.models import Entry, Reach
 from memories.reach import ReachChoice
@@ -27,7 +27,7 @@ def _lack_of_room(entry: Entry, policy: str) -> str:
     supposed.policy, supposed.private = policy, False
     if would_open(supposed):
         return ""
-    cost, budget = Excerpt.whole(entry).cost, current_budget()
+    cost, budget = Portion.whole(entry).cost, current_budget()
     if cost > budget:
         return _(
             "Too long to open a DSH conversation: it needs %(cost)d characters, and there is "

@@ -82,7 +82,7 @@ class EntryPages(ServiceAdmin):
             text = entry.current_version().content
             stored = {"key": entry.key or "", "content": text}
             # A form that is sent twice finds its own edits stored, which is no conflict.
-            if stored | edits != stored or not edits:
+            if stored | edits != stored:
                 # The user's edits on top of the entry as it is now, for a second Save to store.
                 again = EditForm.of(entry, text, **edits)
                 conflict = compare(text, edits.get("content", text))

@@ -199,7 +199,10 @@ def _save(pool: Pool, form: PoolForm) -> None:
 
 
 def _latest_changes(pool: Pool) -> list[tuple[Entry, Any, Change]]:
+    """The last change of each of the entries that changed last."""
     feed = Change.objects.filter(topic=Change.Topic.ENTRY, action__in=_ACTIONS)
-    latest = list(feed.filter(subject__in=pool.entries.values("ref")).order_by("-id")[:RECENT])
+    by_entry = feed.filter(subject__in=pool.entries.values("ref")).values("subject")
+    last = by_entry.annotate(last=Max("id")).order_by("-last").values_list("last", flat=True)
+    latest = list(feed.filter(id__in=list(last[:RECENT])).order_by("-id"))
     entries = Entry.objects.in_bulk([change.subject for change in latest], field_name="ref")
     return [(entries[change.subject], _ACTIONS[change.action], change) for change in latest]

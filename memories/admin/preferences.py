@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
@@ -15,7 +16,9 @@ from memories.services.preferences import preferences_update
 
 class PreferencesForm(ServiceForm):
     review_everything = Preferences._meta.get_field("review_everything").formfield()
-    blocked_words = Preferences._meta.get_field("blocked_words").formfield()
+    blocked_words = Preferences._meta.get_field("blocked_words").formfield(
+        widget=forms.Textarea({"rows": 4})
+    )
     search_model_source = Preferences._meta.get_field("search_model_source").formfield()
 
 

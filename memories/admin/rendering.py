@@ -35,7 +35,8 @@ def render(
     tokens = _markdown.parse(_with_longer_outer_fences(text), env)
     if here is not None:
         _mark_block(tokens, line=len(_LINE_END.findall(text, 0, here)))
-    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, env))  # noqa: S308
+    html: str = _markdown.renderer.render(tokens, _markdown.options, env)
+    return mark_safe(html)  # noqa: S308
 
 
 def highlighted(text: str, question: str) -> SafeString:

@@ -1,4 +1,4 @@
-"""The pieces of the admin's lists, for its templates."""
+"""The admin's cells, and the spelling of commands, as filters for its templates."""
 
 from django import template
 

@@ -4,6 +4,7 @@ import re
 
 from django.urls import reverse
 
+from injections.delivery import Report, step
 from memories.harvest.rules import model_write
 from memories.harvest.tags import Tag
 from memories.models import Source, Suggestion
@@ -78,6 +79,10 @@ def form_in(response):
 def model_says(key, content, *, pool="shared", at=None):
     by = Provenance(Source.WEB, "chat", at)
     return model_write(Tag(key, content, "called"), pool_id=pool, by=by)
+
+
+def open_conversation(conversation):
+    step(conversation, Report([]), 3000)
 
 
 def waiting():

@@ -169,6 +169,21 @@ def test_a_section_is_opened_from_the_outline_and_injected(owner_client):
     assert re.findall(r"第\d+节", Snapshot.objects.get().message) == ["第12节"]
 
 
+def test_a_section_over_the_budget_is_cut_only_if_the_user_agrees(owner_client):
+    answer = make_artifact(content=LONG)
+    url = f"{ENTRIES}{answer.ref}/inject/{answer.version}/"
+    asked = {"conversation": conversation_seen("session", "dsh").pk, "offset": 0, "limit": 5000}
+
+    question = post(owner_client, url, asked, on=page_of(answer)).text
+    assert "has room for 3,000" in question
+    assert not Snapshot.objects.exists()
+
+    post(owner_client, url, dict(re.findall(r'name="(\w+)" value="([^"]+)"', question)))
+    snapshot = Snapshot.objects.get()
+    assert LONG[:1000] in snapshot.message
+    assert len(snapshot.message) <= 3000
+
+
 def test_the_way_to_the_versions_comes_before_the_text(owner_client):
     answer = make_artifact(content=LONG)
     form = {"version": answer.version, "number": 1, "key": "Plan", "content": f"{LONG}完"}

@@ -11,7 +11,7 @@ from ecolink_site.access import tokens
 from ecolink_site.models import Device
 from injections.conversations import conversation_seen, host_seen
 from injections.models import Conversation, Recall
-from injections.opening import opening_freeze, plan_opening
+from injections.opening import plan_opening
 from memories.search import meaning
 from memories.services.entries import entry_update
 from memories.services.pools import pool_rename
@@ -29,6 +29,7 @@ from tests.admin.browsing import (
     act,
     model_says,
     notices,
+    open_conversation,
     page_of,
 )
 from tests.support.factories import BY_USER, make_artifact, make_fact, make_suggestion, only
@@ -37,9 +38,9 @@ LISTS = [HOME, ENTRIES, POOLS, INBOX, TRASH, CONVERSATIONS]
 MARKUP = '"><blink>{{ 6|add:36 }}'
 
 
-def recall(fact, chat, *, sent=True):
+def recall(fact, chat):
     conversation = conversation_seen(chat, "web")
-    record = Recall.objects.create(conversation=conversation, response_message="2" if sent else "")
+    record = Recall.objects.create(conversation=conversation, response_message="2")
     record.texts.add(fact.current_version())
     return conversation
 
@@ -53,7 +54,7 @@ def populate(name):
     make_suggestion(fact, f"Other {name}", name)
     model_says(f"new {name}", f"New {name}", pool=name)
     entries_trash(only(make_fact(f"Gone {name}", pool=name)))
-    opening_freeze(conversation_seen(f"dsh {name}", "dsh", workspace=name), 3000)
+    open_conversation(conversation_seen(f"dsh {name}", "dsh", workspace=name))
     recall(fact, name)
     return fact
 
@@ -129,12 +130,11 @@ def test_an_entry_and_the_conversations_that_it_entered_link_to_each_other(owner
     fact = make_fact("Likes tea", pool="chat", universal=True)
     pool_rename("chat", "Tea talk")
     in_dsh = conversation_seen("session", "dsh", workspace="shop")
-    opening_freeze(in_dsh, 3000)
-    on_the_web, never_sent = recall(fact, "chat"), recall(fact, "draft", sent=False)
+    open_conversation(in_dsh)
+    on_the_web = recall(fact, "chat")
 
     text = owner_client.get(page_of(fact)).text
 
-    assert f"{CONVERSATIONS}{never_sent.pk}/" not in text
     for conversation, name in ((in_dsh, "shop"), (on_the_web, "Tea talk")):
         url = f"{CONVERSATIONS}{conversation.pk}/change/"
         assert f'href="{url}" class="eco-link">{name}<' in text

@@ -5,7 +5,6 @@ from django.db import OperationalError, connection
 from ecolink_site.access.sign_in import owner
 from ecolink_site.storage import backups
 from injections.conversations import conversation_seen
-from injections.opening import opening_freeze
 from memories import changes, search
 from memories.errors import NameInUse
 from memories.models import Entry, Pool
@@ -20,6 +19,7 @@ from tests.admin.browsing import (
     confirm,
     model_says,
     notices,
+    open_conversation,
     page_of,
     post,
     rows,
@@ -137,7 +137,7 @@ def test_only_the_trash_can_be_erased(db):
 
 def test_erasing_leaves_the_name_and_texts_in_no_table(db):
     fact = make_fact("Firstsecret", "Secretname", universal=True)
-    opening_freeze(conversation_seen("session", "dsh"), 3000)
+    open_conversation(conversation_seen("session", "dsh"))
     make_suggestion(fact, "Suggestedsecret")
     entry_update(fact.ref, fact.version, BY_USER, content="Secondsecret")
     search.catch_up()

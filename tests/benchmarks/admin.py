@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from tests.benchmarks.tables import against, ms, print_table
 from tests.support.installation import Installation
@@ -31,6 +31,7 @@ PAGES = {
     "Memories, searched": f"{ENTRIES}?q=用户",
     "Add a memory": f"{ENTRIES}add/",
     "Pools": "/admin/memories/pool/",
+    "The shared pool": "/admin/memories/pool/shared/change/",
     "Review inbox": "/admin/memories/suggestion/",
     "Conversations": "/admin/injections/conversation/",
     "Trash": TRASH,
@@ -131,7 +132,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder)) as ecolink:
         ecolink.run("import", pool)
         service = ecolink.serve()
-        with httpx.Client(base_url=service.url, trust_env=False, timeout=300) as browser:
+        with httpx2.Client(base_url=service.url, trust_env=False, timeout=300) as browser:
             browser.get(service.sign_in_link)
             print_table(
                 ["Page", "Median", "Times the settings page"],

@@ -84,10 +84,18 @@ def test_an_afternoon_of_looking_after_a_pool(ecolink, service, page):
     press(page, "Import")
     page.get_by_role("link", name="See the memories").click()
 
-    # A whole pool becomes universal, and one click takes one of its facts out again.
+    # A chat becomes a project and all of it universal, and one click takes a fact out again.
+    go_to(page, "Pools")
+    page.get_by_role("link", name="Running plan").click()
+    press(page, "Make it a project")
+    told(page, "A new DSH conversation in this project starts with")
+    go_to(page, "Memories")
     page.get_by_label("All pools").select_option(label="Running plan")
     expect(rows(page)).to_have_count(3)
     run_on_all(page, "Make universal")
+    told(page, "These are private.")
+    page.get_by_label("no longer private").check()
+    press(page, "Set to “Universal”")
     expect(rows(page).get_by_role("button", name="Universal", pressed=True)).to_have_count(3)
     press(rows(page).filter(has_text="knee"), "Private")
     told(page, "Private · No model gets it")

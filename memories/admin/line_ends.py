@@ -1,5 +1,0 @@
-"""Until compression imports this from `memories.text`."""
-
-from memories.text import unified_line_ends as unified
-
-__all__ = ["unified"]
