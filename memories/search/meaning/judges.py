@@ -113,7 +113,7 @@ def tells_of_change(fact: Fact) -> bool:
 
 
 def _key_words(fact: Fact) -> set[str]:
-    return {stem(word) for word in WORD.findall(fold(fact.key)) if not word.isdecimal()}
+    return {stem(word) for word in WORD.findall(fold(fact.key))}
 
 
 def _key_share(new: Fact, old: Fact) -> float:

@@ -78,6 +78,14 @@ def test_another_chats_namesake_is_proposed_but_applied_only_if_stated(search_mo
 
 
 @pytest.mark.slow
+def test_numbered_names_are_a_series(search_model):
+    for number, text in enumerate(["Back up the database", "Restore the database"]):
+        make_fact(text, f"step_{number}", at=days_ago(9 - number))
+    catch_up()
+    assert not Replacement.objects.exists()
+
+
+@pytest.mark.slow
 def test_a_pair_that_was_kept_is_not_proposed_again(search_model, owner_client):
     old = make_fact("住在杭州", "city", at=days_ago(9))
     new = make_fact("搬到了苏州，不再住在杭州", "new_city")
