@@ -69,7 +69,7 @@ class Chooser:
             entries = entries.filter(pool__in=[*projects.pool_ids, *only_in])
         self._add_picks(picks)
         weighed = facts_bearing_on(question, entries.facts(), projects)
-        groups, doubtful = self._sort(weighed, entries, one_project=not projects.pool_ids)
+        groups, doubtful = self._divide(weighed, entries, one_project=not projects.pool_ids)
 
         # Relevant facts have first call on half of the rest, so that no kind starves the other.
         held_back = self._budget.room // 2
@@ -83,10 +83,10 @@ class Chooser:
             self._item(hit.entry, "passage", hit.passage.of(hit.text), hit.passage.offset)
             for hit in passages_bearing_on(question, entries.filter(kind=Kind.ARTIFACT))
         ]
-        facts = list(self._offerable(doubtful))
-        facts[_FACTS_BEFORE_PASSAGES:_FACTS_BEFORE_PASSAGES] = self._offerable(passages)
-        items = sorted(self._items, key=lambda item: item.reason not in Policy.values)
-        return Choice(items, facts[:MAX_OFFERS], len(self._missed) + unsent)
+        offers = list(self._offerable(doubtful))
+        offers[_FACTS_BEFORE_PASSAGES:_FACTS_BEFORE_PASSAGES] = self._offerable(passages)
+        items = sorted(self._items, key=lambda item: item.reason not in {"universal", "project"})
+        return Choice(items, offers[:MAX_OFFERS], len(self._missed) + unsent)
 
     def _add_picks(self, picks: Sequence[Pick]) -> None:
         picks = [pick for pick in dict.fromkeys(picks) if pick.ref not in self._removed]
@@ -103,7 +103,7 @@ class Chooser:
                     continue
             self._missed.add(pick.ref)
 
-    def _sort(
+    def _divide(
         self, weighed: list[Weighed], entries: EntryQuerySet, *, one_project: bool
     ) -> tuple[list[list[Item]], list[Item]]:
         """What to send, in groups that go whole or not at all; and what to offer, best first.
@@ -115,16 +115,15 @@ class Chooser:
         speaking: set[str] = set()
         for one, lineage in zip(weighed, lineages(weighed, entries), strict=True):
             group = [self._whole(fact, "relevant") for fact in lineage.facts]
-            projects = {fact.pool_id for fact in lineage.facts if _is_of_project(fact)}
+            projects = {
+                fact.pool_id for fact in lineage.facts if fact.pool.kind == Pool.Kind.PROJECT
+            }
             if one.is_clear:
                 speaking = speaking or projects
             if (
-                one.is_clear
-                and lineage.is_settled
+                lineage.may_go
                 and len(groups) < MAX_RELEVANT
-                and not any(
-                    _is_private(fact) or fact.ref in self._removed for fact in lineage.facts
-                )
+                and self._removed.isdisjoint(fact.ref for fact in lineage.facts)
                 and not (one_project and len(speaking | projects) > 1)
             ):
                 if untold := [item for item in group if not self._was_told(item.entry)]:
@@ -183,17 +182,10 @@ def _cost(items: list[Item]) -> int:
 
 def _as_offer(item: Item, outdated: Collection[int]) -> Item:
     doubt: Reason = "outdated" if item.entry.id in outdated else "doubtful"
-    return item._replace(reason="private" if _is_private(item.entry) else doubt)
+    is_private = item.entry.private or item.entry.pool.private
+    return item._replace(reason="private" if is_private else doubt)
 
 
 def _says(item: Item) -> tuple[str | None, str]:
     """Equal text under two keys is two facts. Under one key, in two pools, once is enough."""
     return item.entry.key, item.text
-
-
-def _is_private(entry: Entry) -> bool:
-    return entry.private or entry.pool.private
-
-
-def _is_of_project(entry: Entry) -> bool:
-    return entry.pool.kind == Pool.Kind.PROJECT

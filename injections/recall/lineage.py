@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from injections.recall.relevance import Weighed
+from injections.selection import sendable
 from memories.models import Entry
 from memories.models.entries import EntryQuerySet
 from memories.search import meaning
@@ -14,8 +15,8 @@ class Lineage(NamedTuple):
     facts: list[Entry]
     # The ids of those that have a successor.
     outdated: list[int]
-    # None of them is out of reach, or has yet to be judged for privacy.
-    is_settled: bool
+    # The first clearly bears on the message, and each of them may be sent by itself.
+    may_go: bool
 
 
 def lineages(weighed: list[Weighed], in_reach: EntryQuerySet) -> list[Lineage]:
@@ -25,16 +26,23 @@ def lineages(weighed: list[Weighed], in_reach: EntryQuerySet) -> list[Lineage]:
     successor = _successors(facts)
     if unread := set(successor.values()) - facts.keys():
         facts |= in_reach.select_related("pool").with_content().in_bulk(unread)
-    settled = facts.keys() - meaning.unjudged(facts)
+    cleared = _cleared(facts) if any(one.is_clear for one in weighed) else set()
 
-    def lineage(entry_id: int) -> Lineage:
-        ids = [entry_id]
+    def lineage(one: Weighed) -> Lineage:
+        ids = [one.hit.entry.id]
         # This ends, since each successor is newer.
         while ids[-1] in successor:
             ids.append(successor[ids[-1]])
-        return Lineage([facts[pk] for pk in ids if pk in facts], ids[:-1], settled.issuperset(ids))
+        may_go = one.is_clear and cleared.issuperset(ids)
+        return Lineage([facts[pk] for pk in ids if pk in facts], ids[:-1], may_go)
 
-    return [lineage(one.hit.entry.id) for one in weighed]
+    return [lineage(one) for one in weighed]
+
+
+def _cleared(entry_ids: Collection[int]) -> set[int]:
+    """Judged, and then still public: the search model may have hidden one since it was read."""
+    judged = set(entry_ids) - meaning.unjudged(entry_ids)
+    return set(sendable().filter(id__in=judged).values_list("id", flat=True))
 
 
 def _successors(entry_ids: Collection[int]) -> dict[int, int]:

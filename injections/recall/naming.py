@@ -42,8 +42,8 @@ def pools_named(prompt: str, projects: list[Pool]) -> Named:
 def _spelled(text: str, projects: list[Pool]) -> list[Pool]:
     """Longer names first, so that "shopflow-admin" does not also name "shopflow"."""
     text, found = _SEPARATORS.sub(" ", text), []
-    for project in sorted(projects, key=lambda project: -len(project.name)):
-        name = _SEPARATORS.sub(" ", fold(project.name)).strip()
+    for project in sorted(projects, key=lambda project: -len(str(project))):
+        name = _SEPARATORS.sub(" ", fold(str(project))).strip()
         if name in text and not _is_ordinary(name):
             before, after = (_is_latin(name[0]), _is_latin(name[-1]))
             whole = "(?<![a-z0-9])" * before + re.escape(name) + "(?![a-z0-9])" * after

@@ -71,7 +71,7 @@ def recall_prepare(message: Message) -> Prepared:
     own_words = block.without_other_blocks(words)
     question = question_in(own_words)
     projects = {pool.id: pool for pool in Pool.objects.filter(kind=Pool.Kind.PROJECT)}
-    own_pool = message.project or chat_pool_id(handle)
+    own_pool = message.project if message.project in projects else chat_pool_id(handle)
     own_pool = pool_heir(own_pool) if own_pool else ""
     filed_under = own_pool if own_pool in projects else ""
     named = pools_named(own_words, [pool for pool in projects.values() if not pool.merged_into_id])

@@ -29,7 +29,6 @@ def _pool(db):
     [
         ("What should I feed my cat?", "cat_health"),
         ("What am I allergic to?", "allergy"),
-        ("嗓子发炎了，能吃阿莫西林吗", "allergy"),
         ("我用的是哪个编辑器", "editor"),
         ("where do I live", "home"),
         ("滨江", "home"),
@@ -47,6 +46,10 @@ def test_a_message_that_needs_nothing_gets_nothing(chat, prompt):
     assert reply["items"] == reply["offers"] == []
 
 
+def test_a_fact_goes_with_a_message_that_needs_it_and_does_not_ask_for_it(chat):
+    assert "allergy" in keys(chat.asks("嗓子发炎了，能吃阿莫西林吗"))
+
+
 def test_a_new_fact_is_only_offered_until_the_model_has_judged_it(chat):
     make_fact("The nightly backup schedule is 2 am", "backup")
     reply = chat.asks("nightly backup schedule")
@@ -56,7 +59,7 @@ def test_a_new_fact_is_only_offered_until_the_model_has_judged_it(chat):
 
 
 def test_an_old_address_does_not_go_without_the_new_one(chat):
-    make_fact("上个月搬到了余杭区，不住滨江了", "address", pool="moving")
+    make_fact("上个月搬到了余杭区，不住滨江了", "address", pool="moving", private=False)
     catch_up()
     assert set(keys(chat.asks("我住在杭州哪个区"))) == {"home", "address"}
 

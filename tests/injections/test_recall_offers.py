@@ -101,6 +101,15 @@ def test_a_fact_that_the_running_model_has_not_judged_is_only_offered(chat, old)
     assert (keys(reply), offered(reply)) == ([], {"old": "doubtful"})
 
 
+def test_a_fact_that_is_judged_private_while_recall_runs_is_not_sent(chat, old):
+    def judge_now(_entry_ids):
+        only(old).update(private=True)
+        return set()
+
+    with mock.patch.object(meaning, "unjudged", judge_now):
+        assert keys(chat.asks(QUESTION)) == []
+
+
 def test_an_outdated_fact_goes_with_all_that_replace_it(chat, old):
     newer, newest = make_fact("Now at 3", "newer", at=days_ago(9)), make_fact("Now at 4", "newest")
     replace(old, newer)
