@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import traceback
 from contextlib import nullcontext
 
 from django.db import transaction
@@ -92,6 +93,10 @@ def import_for_parent() -> None:
         pickle.dump(import_files(files, answers=answers, dry_run=dry_run), sys.stdout.buffer)
     except Refusal as refusal:
         pickle.dump(str(refusal), sys.stdout.buffer)
+    except Exception as error:
+        # The exception's own message could quote a memory.
+        traceback.print_tb(error.__traceback__)
+        sys.exit(type(error).__name__)
 
 
 def collect_garbage_rarely() -> None:

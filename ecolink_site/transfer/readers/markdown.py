@@ -14,6 +14,7 @@ from memories.services.importing.records import (
     Records,
     TextRecord,
     derived_id,
+    note_id,
 )
 from memories.text import MAX_CONTENT_BYTES, MAX_NAME_CHARS, check_content, digest_of
 
@@ -73,9 +74,7 @@ def _note(file: File, content: str) -> EntryRecord:
     name = unicodedata.normalize("NFC", str(file.path.with_suffix("")))
     written = min(file.modified or timezone.now(), timezone.now())
     text = TextRecord(content, written, origin=_origin(file))
-    # Of the text too: another folder's README must not become a version of this one.
-    uuid = derived_id("markdown", name, text.digest)
-    return EntryRecord(uuid, [text], name, kind=Kind.ARTIFACT, is_note=True)
+    return EntryRecord(note_id(name, text.digest), [text], name, kind=Kind.ARTIFACT, is_note=True)
 
 
 def _origin(file: File) -> str:

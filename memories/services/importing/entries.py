@@ -33,6 +33,7 @@ from memories.services.importing.records import (
     SuggestionRecord,
     TextRecord,
     derived_id,
+    note_id,
 )
 from memories.services.importing.report import Count, Progress, Report
 from memories.services.organising import TakenNames
@@ -102,7 +103,7 @@ class EntryImport:
         elif pk:
             self._update(pk, record)
             self._absorbed += (uuid for uuid in ids if uuid not in self._known)
-        elif self._is_marked(record.id):
+        elif any(map(self._is_marked, _possible_ids(record))):
             self._count_erased(record, known=False)
         elif self._was_taken_in(record):
             self.report.count(Count.UNCHANGED)
@@ -244,6 +245,14 @@ def _name_of(record: EntryRecord) -> Name:
 def _file_name(path: str) -> str:
     # It divides at either kind of slash.
     return PureWindowsPath(path).name
+
+
+def _possible_ids(record: EntryRecord) -> Iterator[UUID]:
+    """Release 0.1.0 marked an erased note only by its id, under the path that it had then."""
+    yield record.id
+    parts = (record.key or "").split("/") if record.is_note else []
+    for start in range(1, len(parts)):
+        yield note_id("/".join(parts[start:]), record.current.digest)
 
 
 def _text_id(record: EntryRecord, text: TextRecord) -> UUID:

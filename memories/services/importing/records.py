@@ -21,6 +21,11 @@ def derived_id(*parts: str) -> UUID:
     return uuid5(_NAMESPACE, "\x00".join(parts))
 
 
+def note_id(name: str, digest: str) -> UUID:
+    """Of the text too: another folder's README must not become a version of this one."""
+    return derived_id("markdown", name, digest)
+
+
 def is_usable_time(moment: datetime) -> bool:
     """Not so extreme that showing it in another zone would overflow."""
     return MINYEAR < moment.year < MAXYEAR

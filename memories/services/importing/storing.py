@@ -41,6 +41,7 @@ def records_store(records: Records, report: Report, progress: Progress) -> Reque
     pools_before = pools.count()
     # Read before the records' own tombstones join them: their entries have outlived those.
     tombstones = set(Tombstone.objects.values_list("digest", flat=True))
+    _drop_deleted_pools(records, tombstones)
     _store_pools(records)
     entries = EntryImport(tombstones, report)
     added = entries.store(records.entries, progress)
@@ -50,6 +51,22 @@ def records_store(records: Records, report: Report, progress: Progress) -> Reque
     _store_preferences(records.preferences, report)
     report.count(Count.POOLS, pools.count() - pools_before)
     return entries.requests
+
+
+def _drop_deleted_pools(records: Records, tombstones: set[str]) -> None:
+    """A pool that is gone, though all its entries have been here, was deleted with its name."""
+    present = set(Pool.objects.values_list("id", flat=True))
+    absent = [entry for entry in records.entries if entry.pool not in present]
+    known = set(Entry.objects.values_list("uuid", flat=True))
+    deleted = {entry.pool for entry in absent} - {
+        entry.pool
+        for entry in absent
+        if entry.id not in known and Tombstone.identity(entry.id) not in tombstones
+    }
+    records.pools = [one for one in records.pools if deleted.isdisjoint((one.id, one.merged_into))]
+    records.tombstones = [mark for mark in records.tombstones if mark.pool not in deleted]
+    for entry in absent:
+        entry.pool = SHARED if entry.pool in deleted else entry.pool
 
 
 def _store_pools(records: Records) -> None:

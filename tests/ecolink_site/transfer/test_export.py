@@ -20,7 +20,13 @@ from memories.harvest.rules import harvest_message
 from memories.models import Entry, Pool, Preferences, Source, Suggestion
 from memories.services.entries import Provenance, entry_update, fact_write
 from memories.services.organising import entries_move, pools_merge
-from memories.services.pools import pool_ensure, pool_make_project, pool_rename, pool_set_private
+from memories.services.pools import (
+    pool_delete,
+    pool_ensure,
+    pool_make_project,
+    pool_rename,
+    pool_set_private,
+)
 from memories.services.suggestions import suggestion_reject
 from memories.services.trash import entries_trash
 from tests.ecolink_site.transfer.helpers import (
@@ -374,6 +380,17 @@ def test_nothing_erased_returns_from_either_export(tmp_path):
     run_import(tmp_path)
 
     assert not Entry.objects.exists()
+
+
+def test_a_deleted_project_does_not_return(tmp_path):
+    project = make_project("Old employer")
+    erased, moved = make_fact("One", pool=project), make_fact("Two", pool=project)
+    export_json(tmp_path / "pool.json")
+    erase(erased)
+    entries_move(only(moved), "shared")
+    pool_delete(project)
+
+    assert_second_run_changes_nothing(tmp_path / "pool.json")
 
 
 def test_an_export_of_the_first_release_gets_pool_kinds_and_privacy():

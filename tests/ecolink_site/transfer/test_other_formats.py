@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 import pytest
 
 from memories.errors import Invalid
-from memories.models import Entry, Suggestion
+from memories.models import Entry, Suggestion, Tombstone
 from memories.services.entries import entry_update
 from memories.services.suggestions import suggestion_accept
 from memories.text import MAX_CONTENT_BYTES
@@ -256,9 +256,12 @@ def test_a_file_with_a_long_path_is_known_again(tmp_path):
     assert texts_by_name() == {"a": ["One", "Two"]}
 
 
-def test_an_erased_note_does_not_return_with_its_parent_folder(tmp_path):
+@pytest.mark.parametrize("by_first_release", [False, True])
+def test_an_erased_note_does_not_return_with_its_parent_folder(tmp_path, by_first_release):
     run_import(write(tmp_path / "notes" / "a.md", "Secret").parent)
-    erase(Entry.objects.get())
+    erase(entry := Entry.objects.get())
+    if by_first_release:
+        Tombstone.objects.exclude(digest=Tombstone.identity(entry.uuid)).delete()
 
     [note] = run_import(tmp_path).notes
 
