@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from django.utils import timezone
 
@@ -18,15 +17,3 @@ def command(words: str) -> str:
 
 def describe_time(moment: datetime) -> str:
     return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"
-
-
-def describe_row(row: Any) -> str:
-    from memories.queries import descriptions
-
-    return descriptions.describe_row(row)
-
-
-def describe_span(catalog: Any) -> str:
-    from memories.queries import descriptions
-
-    return descriptions.describe_span(catalog)

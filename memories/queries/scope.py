@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
+from django.db.models import Q
 from django_filters import rest_framework as filters
 
 from memories.errors import Invalid
@@ -21,6 +22,7 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
     pool = filters.CharFilter(method="in_pool", help_text="A pool's id or name.")
     kind = filters.ChoiceFilter(choices=Kind.choices)
     injectionPolicy = filters.ChoiceFilter(field_name="policy", choices=Policy.choices)
+    private = filters.BooleanFilter(method="by_privacy", help_text="Itself, or through its pool.")
     since = filters.IsoDateTimeFilter(method="written_since", help_text="An ISO date or time.")
 
     def __init__(self, data: Mapping[str, Any], audience: Audience = OWNER, **options: Any) -> None:
@@ -34,6 +36,11 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
 
     def in_pool(self, entries: EntryQuerySet, _field: str, id_or_name: str) -> EntryQuerySet:
         return entries.filter(pool__in=self.audience.pool_ids(id_or_name))
+
+    def by_privacy(self, entries: EntryQuerySet, _field: str, private: bool) -> EntryQuerySet:
+        return (
+            entries.filter(Q(private=True) | Q(pool__private=True)) if private else entries.public()
+        )
 
     def written_since(self, entries: EntryQuerySet, _field: str, start: datetime) -> EntryQuerySet:
         return entries.filter(timestamp__gte=min(max(start, UNDATED), _LATEST))

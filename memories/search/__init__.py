@@ -26,15 +26,5 @@ __all__ = [
     "locate",
     "ranked",
     "rebuild",
-    "relevant_facts",
     "search",
 ]
-
-
-def relevant_facts(prompt, *, pool_ids=None, limit):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201
-    """Until recall calls `search`."""
-    from memories.models import Entry
-
-    facts = Entry.objects.in_use().facts()
-    hits = search(prompt, facts if pool_ids is None else facts.filter(pool__in=pool_ids))
-    return [hit.entry for hit in hits[:limit]]

@@ -13,7 +13,7 @@ _MEANING = 0.7
 _LOANS = {-2: 0.25, -1: 0.4, 1: 0.5, 2: 0.35}
 _LENDERS = 10
 # A neighbour may be on another topic after all, so none passes the very best.
-_LEADERS = 3
+_LEADERS = 5
 # Of equal matches, a paragraph tells more than a remark, and is more to the point than a report.
 # An entry loses this share for each doubling or halving of that length, up to a few.
 _PARAGRAPH_CHARS, _PER_DOUBLING, _MAX_DOUBLINGS = 350, 0.08, 3

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
+from memories.models import Entry
 from memories.models.entries import EntryQuerySet
 from memories.search import indexing, terms
 from memories.search.backends import TRIGRAM, Terms, backend
@@ -15,6 +16,7 @@ from memories.search.backends import TRIGRAM, Terms, backend
 _MAX_ANALYSED_CHARS = 300_000
 # Up to this many entries, reading them all is quicker than asking which of some ids they are.
 _FEW_ENTRIES = 1000
+_MAX_COUNTED = 5000
 _NO_LIMIT = 2**31 - 1
 _UNSPACED_RUN = re.compile(f"[{terms.UNSPACED}]+")
 
@@ -48,7 +50,9 @@ class Lookup:
 
     @cached_property
     def total(self) -> int:
-        return self.entries.count()
+        """Exact if it is small. Otherwise the whole pool's size is near enough, and quicker."""
+        counted = self.entries[:_MAX_COUNTED].count()
+        return counted if counted < _MAX_COUNTED else Entry.objects.aggregate(n=Max("id"))["n"]
 
     def admit(self, ids: Iterable[int], *, pool_ids: Collection[str] = ()) -> None:
         """Add to `members` each of the queryset's entries that has one of these ids or pools."""

@@ -115,7 +115,9 @@ class Ranking:
 
     def _partial_matches(self, room: int, worded: list[int], loosely: int) -> list[int]:
         query = self._query
-        self._lookup.admit_all_if_few()
+        if query.similarities:
+            # Or the nearest in the whole pool might all lie outside the queryset.
+            self._lookup.admit_all_if_few()
         self.words = words = WordScores(query, self._lookup, self._pool_names)
         by_words = best_first(words.scores, words.scores)
         meant = self._weigh_meaning([*by_words[: max(loosely, _BY_WORDS)], *self.order[:_BY_WORDS]])

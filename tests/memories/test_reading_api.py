@@ -180,6 +180,12 @@ def test_an_unknown_pool_is_an_error_with_near_names(api):
     assert len(refs(api, pool="Shop")) == 1
 
 
+def test_private_entries_can_be_listed_apart(api):
+    public, private = make_fact("Likes tea"), make_fact("Likes gin", private=True)
+
+    assert (refs(api, private="true"), refs(api, private="false")) == ([private.ref], [public.ref])
+
+
 def test_since_takes_a_date_or_a_time(api, settings):
     settings.TIME_ZONE = "Asia/Shanghai"
     old = make_fact("Old", at=datetime(2026, 3, 1, 15, tzinfo=UTC))

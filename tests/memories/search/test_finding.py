@@ -244,13 +244,13 @@ def test_a_match_is_raised_by_the_match_written_next_to_it(names):
         reply="Its name is Comet",
         **{f"gap {number}": "Plays chess" for number in range(2)},
     )
-    for number in range(5):
+    for number in range(9):
         make_fact(f"Its name is Wei {number}", f"other {number}", pool=f"chat-{number}")
 
     found = names("What is the name of the greyhound?")
 
     assert found[0] == "topic"
-    assert found.index("reply") <= 3
+    assert found.index("reply") <= 5
 
 
 def test_filters_and_the_trash_narrow_a_search(names):
