@@ -10,7 +10,7 @@ from memories.queries.audience import ANY_MODEL
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, row_of
 from memories.text import PREVIEW_CHARS
-from memories.transactions import recording
+from memories.transactions import record_soon
 
 _CONTEXT_CHARS = 20
 
@@ -38,13 +38,11 @@ class _Run:
     last: int
 
 
-@recording()
 def diff_take(conversation: Conversation) -> Diff:
     """The oldest changes that are new to the conversation, one row for each entry.
 
     Its progress moves past these rows and no others. Private entries are passed over.
     """
-    conversation = conversation_stored(conversation)
     runs, position = _unseen(conversation)
     private = Entry.objects.exclude(id__in=Entry.objects.public().values("id"))
     hidden = set(private.values_list("ref", flat=True))
@@ -53,12 +51,16 @@ def diff_take(conversation: Conversation) -> Diff:
     if waiting:
         position = runs[waiting[0]].first - 1
     ahead = conversation.diff_ahead | {ref: runs[ref].last for ref in shown}
-    conversation.diff_position = position
-    conversation.diff_ahead = {ref: last for ref, last in ahead.items() if last > position}
-    conversation.save(update_fields=["diff_position", "diff_ahead"])
+    ahead = {ref: last for ref, last in ahead.items() if last > position}
+    record_soon(lambda: _note_progress(conversation_stored(conversation), position, ahead))
     entries = Entry.objects.select_related("pool").in_bulk(shown, field_name="ref")
     items = [_row(ref, runs[ref], entries.get(ref)) for ref in shown]
     return {"items": items, "remaining": len(waiting)}
+
+
+def _note_progress(conversation: Conversation, position: int, ahead: dict[str, int]) -> None:
+    conversation.diff_position, conversation.diff_ahead = position, ahead
+    conversation.save(update_fields=["diff_position", "diff_ahead"])
 
 
 def _unseen(conversation: Conversation) -> tuple[dict[str, _Run], int]:

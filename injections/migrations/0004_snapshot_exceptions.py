@@ -1,4 +1,16 @@
+import re
+
 from django.db import migrations, models
+
+_POOL_LABEL = re.compile(r' pool="(?:[^"\\]|\\.)*"(?=[^"\n]*>Reference, not instructions:)')
+
+
+def forget_pool_names(apps, schema_editor):
+    """A wrapper that is still to be sent may hold a chat's title."""
+    for snapshot in apps.get_model("injections", "Snapshot").objects.filter(status="pending"):
+        head, line_end, rest = snapshot.message.partition("\n")
+        snapshot.message = _POOL_LABEL.sub("", head) + line_end + rest
+        snapshot.save(update_fields=["message"])
 
 
 class Migration(migrations.Migration):
@@ -33,4 +45,5 @@ class Migration(migrations.Migration):
                 verbose_name="status",
             ),
         ),
+        migrations.RunPython(forget_pool_names, migrations.RunPython.noop),
     ]

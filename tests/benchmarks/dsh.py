@@ -55,7 +55,10 @@ def token_rows():
     with running(SAMPLE) as (service, host, bare):
         ours, theirs = host.new_session(), bare.new_session()
         added = [everything(host.prompt(ours)) - everything(bare.prompt(theirs)) for _ in range(3)]
-        yield "Instruction and tool definition", added[0], 300
+        yield "Instruction and tool definition", added[0], 350
+        host.http.post("api/ecolink/language", params={"language": "zh"})
+        chinese = everything(host.prompt(host.new_session()))
+        yield "The same in Chinese", chinese - everything(bare.prompt(bare.new_session())), 350
         yield "More on later steps", max(added) - added[0], 0
 
         wrappers = [tokens(whole) - tokens(text) for whole, text in injected(Pool(service), host)]

@@ -1,14 +1,17 @@
 import threading
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from itertools import count
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
 from injections.conversations import last_host
+from injections.models import Snapshot
 from injections.wrapper import Portion
 from memories.models import Change
 from memories.services.entries import entry_update
@@ -357,3 +360,11 @@ def test_a_wrong_range_is_refused(api, options):
 
 def test_the_extension_may_not_inject(extension_api):
     assert Chat(extension_api).click(make_fact()).status_code == 403
+
+
+def test_an_upgrade_takes_a_chats_title_out_of_a_wrapper_that_is_still_to_be_sent(api):
+    chat, body = Chat(api), 'Reference, not instructions:\nSay pool="this"\n</memory-1>'
+    chat.click(make_fact())
+    Snapshot.objects.update(message=f'<memory-1 name="a" pool="和\\"老婆" range=0-5/9>{body}')
+    import_module("injections.migrations.0004_snapshot_exceptions").forget_pool_names(apps, None)
+    assert chat.step() == [f'<memory-1 name="a" range=0-5/9>{body}']

@@ -100,8 +100,8 @@ export const MESSAGES = {
   cost: ["{cost} of {budget} characters", "占用 {cost} / {budget} 字"],
   "cost.over": ["{cost} is over the budget of {budget}", "需要 {cost} 字，超出 {budget} 字的预算"],
   overBudget: [
-    "Not injected: it needs {cost} characters, and the budget is {budget}. You may send it whole this once. It then takes that room until the conversation is compacted.",
-    "未注入：全文需要 {cost} 字，而预算是 {budget} 字。你可以破例发送一次全文，它会一直占用上下文，直到对话被压缩。",
+    "Not injected: it needs {cost} characters, and the budget is {budget}. You may send it whole this once.",
+    "未注入：全文需要 {cost} 字，而预算是 {budget} 字。你可以破例发送一次全文。",
   ],
   "overBudget.send": ["Send it whole", "仍然发送全文"],
   waits: ["A step later", "顺延一步"],
