@@ -5,6 +5,7 @@ from urllib.request import url2pathname
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import translation
 from ruamel.yaml import YAML
 
 from dsh_bridge import installer, plugin_copy
@@ -154,3 +155,13 @@ def test_a_stop_is_noted_for_an_installed_plugin_until_the_service_next_runs():
     assert plugin_copy.stop_note().exists()
     installer.refresh()
     assert not plugin_copy.stop_note().exists()
+
+
+@pytest.mark.parametrize(("language", "word"), [("en", "uploads"), ("zh-hans", "上传")])
+def test_install_says_how_to_stop_the_upload_of_dshs_log(patch, capsys, language, word):
+    with translation.override(language):
+        call_command("dsh", "install")
+    *_earlier, notice, row = capsys.readouterr().out.splitlines()
+    assert word in notice
+    patch.write_text(f"{patch.read_text('utf-8')}{row}\n", "utf-8")
+    assert rows_of(patch)[-1] == {"id": "session-log-deepseek", "config": {"enabled": False}}
