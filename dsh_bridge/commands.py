@@ -83,9 +83,8 @@ def _read(call: Call) -> Outcome:
     is_name = ANY_MODEL.entries().filter(key=call.input).exists()
     if call.input.startswith("{") and not is_name:
         return _as_json(call, "read")
-    name, options = call.input, {}
-    if not is_name:
-        name, options = _split_options(name, "query", "pool", "offset", "version")
+    flags = "query", "pool", "offset", "version"
+    name, options = (call.input, {}) if is_name else _split_options(call.input, *flags)
     found = call.look_up({"action": "read", "key": name, **options})
     if found["kind"] == "ambiguous":
         return _success(wording.candidates(found))

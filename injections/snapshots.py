@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from injections.conversations import announce, conversation_stored, current_budget
 from injections.models import Conversation, Snapshot
 from injections.models.snapshots import SnapshotQuerySet
+from injections.opening import plan_opening
 from injections.selection import Budget
 from injections.wrapper import Portion, sources_cited
 from memories import markdown
@@ -76,8 +77,6 @@ class NextStep:
     def __init__(
         self, conversation: Conversation, budget: int, *, sent: Collection[str] = ()
     ) -> None:
-        from injections.opening import plan_opening
-
         self.conversation, self.budget = conversation, budget
         self.project = Audience.model(conversation.project).project
         is_waiting = conversation.opening == Conversation.Opening.WAITING
@@ -163,11 +162,14 @@ class Injection:
         return None
 
     def quote(self, page: Portion | None) -> Quote:
+        page_offer: PageOffer | None = None
+        if page:
+            page_offer = {**self._offer(page), "offset": page.offset, "limit": page.chars}
         return {
             "budget": self.step.budget,
             "totalChars": self.version.chars,
             "whole": self._offer(self.portion()),
-            "page": page and {**self._offer(page), "offset": page.offset, "limit": page.chars},
+            "page": page_offer,
             "pointer": None if self._is_private else self._offer(self.pointer()),
         }
 
@@ -294,6 +296,3 @@ def _snapshot_of(portion: Portion, version: Version, **columns: Any) -> Snapshot
         message=portion.message(version.content[portion.offset : portion.end]),
         **columns,
     )
-
-
-snapshot_of = _snapshot_of

@@ -127,9 +127,3 @@ def _size(name: str) -> int:
 
 
 SHORTEST_WRAPPER = len(_wrap(_ANY_TAG, 'name="x"', ""))
-
-Excerpt, _quoted = Portion, quoted
-
-
-def whole_cost(*_columns: object) -> int:
-    return SHORTEST_WRAPPER

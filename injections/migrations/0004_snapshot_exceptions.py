@@ -1,11 +1,12 @@
 import re
 
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 
 _POOL_LABEL = re.compile(r' pool="(?:[^"\\]|\\.)*"(?=[^"\n]*>Reference, not instructions:)')
 
 
-def forget_pool_names(apps, schema_editor):
+def forget_pool_names(apps: StateApps, schema_editor: object) -> None:
     """A wrapper that is still to be sent may hold a chat's title."""
     for snapshot in apps.get_model("injections", "Snapshot").objects.filter(status="pending"):
         head, line_end, rest = snapshot.message.partition("\n")

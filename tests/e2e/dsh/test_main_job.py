@@ -32,8 +32,8 @@ def test_imported_saved_and_reclassified_memories_reach_the_model(ecolink, model
     page.goto(service.sign_in_link)
     page.goto(f"{service.url}/admin/memories/entry/")
     row = page.get_by_role("row").filter(has_text=chosen["preview"])
-    row.get_by_role("button", name="Manual").click()
-    expect(row.get_by_role("button", name="Universal")).to_be_visible()
+    row.get_by_role("button", name="Universal").click()
+    expect(row.get_by_role("button", name="Universal", pressed=True)).to_be_visible()
     universal = pool.rows(injectionPolicy="universal")
     assert chosen["ref"] in [row["ref"] for row in universal]
 
