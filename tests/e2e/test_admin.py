@@ -84,7 +84,7 @@ def test_an_afternoon_of_looking_after_a_pool(ecolink, service, page):
     press(page, "Import")
     page.get_by_role("link", name="See the memories").click()
 
-    # A chat becomes a project and all of it universal, and one click takes a fact out again.
+    # A chat becomes a project and all of it universal, but for one private fact.
     go_to(page, "Pools")
     page.get_by_role("link", name="Running plan").click()
     press(page, "Make it a project")
@@ -92,13 +92,12 @@ def test_an_afternoon_of_looking_after_a_pool(ecolink, service, page):
     go_to(page, "Memories")
     page.get_by_label("All pools").select_option(label="Running plan")
     expect(rows(page)).to_have_count(3)
-    run_on_all(page, "Make universal")
-    told(page, "These are private.")
-    page.get_by_label("no longer private").check()
-    press(page, "Set to “Universal”")
-    expect(rows(page).get_by_role("button", name="Universal", pressed=True)).to_have_count(3)
     press(rows(page).filter(has_text="knee"), "Private")
     told(page, "Private · No model gets it")
+    run_on_all(page, "Make universal")
+    told(page, "These are private.")
+    press(page, "Set to “Universal”")
+    expect(rows(page).get_by_role("button", name="Universal", pressed=True)).to_have_count(2)
     go_to(page, "Home")
     expect(page.locator("#chosen")).to_contain_text("weekly_km")
     expect(page.locator("#chosen")).not_to_contain_text("knee")
