@@ -3,6 +3,7 @@
 import { CONTROLS, composerCard } from "./site.js";
 
 const HEIGHT = 30;
+const UNFOLDED_HEIGHT = 290;
 const GAP = 3;
 const MIN_WIDTH = 240;
 
@@ -40,6 +41,14 @@ export function freeLineAt(box, own) {
     .map(widestAt)
     .toSorted((a, b) => b.width - a.width);
   return line?.width >= MIN_WIDTH ? line : null;
+}
+
+/** The list that the user has asked for opens away from the box, as a menu does.
+ * @param {Line} line @param {Element} box @returns {Line} */
+export function unfolded(line, box) {
+  const isAbove = line.top < box.getBoundingClientRect().top;
+  const height = Math.min(UNFOLDED_HEIGHT, isAbove ? line.top + HEIGHT : innerHeight - line.top);
+  return { ...line, height, top: isAbove ? line.top + HEIGHT - height : line.top };
 }
 
 /** @param {number} left @param {number} right @param {{left: number, right: number}[]} taken */

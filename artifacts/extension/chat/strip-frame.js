@@ -6,7 +6,7 @@
 
 import { element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
-import { freeLineAt } from "./placement.js";
+import { freeLineAt, unfolded } from "./placement.js";
 import { redrawSoon } from "./redraw.js";
 import { composer, openConversation, pageRows, theme } from "./site.js";
 
@@ -22,6 +22,7 @@ let typed = null;
 let submitted = null;
 /** @type {{host: HTMLElement, frame: HTMLIFrameElement, port?: chrome.runtime.Port} | null} */
 let strip = null;
+let isUnfolded = false;
 let isComposing = false;
 let lastTold = "";
 let timer = 0;
@@ -50,7 +51,8 @@ export function followComposer() {
   if (box) strip ??= openFrame();
   if (!strip) return;
 
-  const line = box && typed && freeLineAt(box, strip.host);
+  const room = box && typed && freeLineAt(box, strip.host);
+  const line = room && isUnfolded ? unfolded(room, box) : room;
   strip.frame.style.cssText = line
     ? `position: fixed; z-index: 9999; border: 0; color-scheme: ${theme()}; top: ${line.top}px;
        left: ${line.left}px; width: ${line.width}px; height: ${line.height}px`
@@ -127,6 +129,7 @@ function openFrame() {
     port.onDisconnect.addListener(() => {
       host.remove();
       strip = null;
+      isUnfolded = false;
       if (typed?.choices) typed.choices.prepared = undefined;
     });
     refreshStrip();
@@ -137,6 +140,10 @@ function openFrame() {
 /** @param {FromStrip} message */
 function takeFromFrame(message) {
   if (message.type === "leave") return composer()?.focus();
+  if (message.type === "unfold") {
+    isUnfolded = message.isUnfolded;
+    return followComposer();
+  }
   const chosenFor = [typed, submitted].find((it) => it?.id === message.id);
   // What the strip prepares after Enter is not what the user saw.
   if (chosenFor && (chosenFor === typed || !message.choices.prepared)) {

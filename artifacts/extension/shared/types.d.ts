@@ -126,7 +126,10 @@ interface StripChoices {
   prepared?: Recalled;
 }
 
-type FromStrip = { type: "choices"; id: string; choices: StripChoices } | { type: "leave" };
+type FromStrip =
+  | { type: "choices"; id: string; choices: StripChoices }
+  | { type: "unfold"; isUnfolded: boolean }
+  | { type: "leave" };
 
 /** The tab under the popup. A new chat has no id yet. */
 interface OpenChat {

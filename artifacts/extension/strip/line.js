@@ -14,6 +14,7 @@ import { fillProjects } from "../shared/projects.js";
 
 /** @type {Record<string, string>} */
 const MARKS = { passage: "passage", outdated: "outdated" };
+let drawnFrom = "";
 
 /** A saved answer may be offered in several passages. @param {Recallable} row */
 export function keyOf({ ref, offset }) {
@@ -23,8 +24,12 @@ export function keyOf({ ref, offset }) {
 /** @param {Preview | null} recalled @param {Filing} filing @param {Actions} actions */
 export function drawLine(recalled, { listed, filed }, { add, remove, file }) {
   const { items = [], offers = [], project = null, namedProject, leftOut } = recalled ?? {};
-  const focused = document.activeElement?.id;
   byId("line").hidden = !(items.length || offers.length || project || namedProject);
+  // Drawing the same again could close the list of projects, or swallow a click.
+  const state = JSON.stringify([items, offers, project, namedProject, leftOut, listed, filed]);
+  if (state === drawnFrom) return;
+  drawnFrom = state;
+  const focused = document.activeElement?.id;
   byId("line").title = t("stripKeys");
   say("going-label", items.length ? t("stripGoing", items.length) : "");
   say("offers-label", offers.length ? t("stripOffers", offers.length) : "");
@@ -33,8 +38,10 @@ export function drawLine(recalled, { listed, filed }, { add, remove, file }) {
   byId("offers").replaceChildren(...offers.map((row) => memory(row, t("stripAdd"), add)));
 
   fillProjects(byId("project"), listed, project);
-  byId("project").onchange = () =>
+  byId("project").onchange = () => {
+    drawnFrom = "";
     file(listed.find(({ id }) => id === byId("project").value) ?? null);
+  };
   const proposed = [namedProject, project].find((it) => it && it.id !== filed?.id);
   const label = proposed?.id === project?.id ? t("fileHere") : t("fileUnder", proposed?.name ?? "");
   byId("file-here").replaceChildren(
@@ -62,5 +69,6 @@ function memory(row, verb, action) {
 export function moveFocus(step) {
   const controls = [...byId("line").querySelectorAll("button, select")];
   const index = controls.indexOf(document.activeElement);
-  controls.at(index < 0 ? 0 : (index + step) % controls.length)?.focus();
+  // A click brings the focus too, and must not move what it is aimed at.
+  controls.at(index < 0 ? 0 : (index + step) % controls.length)?.focus({ preventScroll: !step });
 }

@@ -2,7 +2,7 @@
 // Offers stay in this frame. Its tab learns only what is to be sent.
 
 import { attempt, byId } from "../shared/dom.js";
-import { translatePage } from "../shared/i18n.js";
+import { t, translatePage } from "../shared/i18n.js";
 import { askWorker } from "../shared/messages.js";
 import { listProjects, projectOf } from "../shared/projects.js";
 import { newChatKey, readNewChat } from "../shared/storage.js";
@@ -76,6 +76,7 @@ function show(recalled, projects) {
   for (const key of chosen.picks.keys()) if (!going.has(key)) chosen.picks.delete(key);
   chosen.shownFor = typing;
   const offers = [...chosen.removals.values(), ...(recalled?.offers ?? [])];
+  if (!recalled) unfold(false);
   drawLine(recalled && { ...recalled, offers }, projects, { add, remove, file });
   if (!recalled) return tellTab();
   const { id, prompt, block, items, leftOut, originalActive } = recalled;
@@ -123,11 +124,19 @@ function picksIn(rows) {
   return Array.from(rows.values(), ({ ref, offset, limit }) => ({ ref, offset, limit }));
 }
 
+/** @param {boolean} isUnfolded whether the line is a list, with each memory's text */
+function unfold(isUnfolded) {
+  byId("unfold").ariaExpanded = String(isUnfolded);
+  tab.postMessage({ type: "unfold", isUnfolded });
+}
+
 function returnToBox() {
   tab.postMessage({ type: "leave" });
 }
 
 translatePage();
+byId("unfold").title = t("stripUnfold");
+byId("unfold").onclick = () => unfold(byId("unfold").ariaExpanded !== "true");
 tab.onMessage.addListener((/** @type {Typing} */ news) => {
   const isAnother = news.id !== typing?.id;
   if (isAnother) {
@@ -139,6 +148,7 @@ tab.onMessage.addListener((/** @type {Typing} */ news) => {
     // A new chat keeps its choice as it gets its id.
     if (typing?.conversation) chosen.project = undefined;
   }
+  if (news.words !== typing?.words) unfold(false);
   typing = news;
   document.documentElement.dataset.theme = news.theme;
   refresh();
@@ -150,9 +160,17 @@ chrome.storage.onChanged.addListener((changes) => {
   if (matters && typing?.id) startOver();
 });
 addEventListener("focus", () => moveFocus(0));
-addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") returnToBox();
-  if (key === "ArrowLeft" || key === "ArrowRight") moveFocus(key === "ArrowLeft" ? -1 : 1);
+addEventListener("keydown", (event) => {
+  const { key } = event;
+  if (key === "Escape") {
+    unfold(false);
+    returnToBox();
+  }
+  if (key === "ArrowLeft" || key === "ArrowRight") {
+    // In the list of projects these keys would change the choice.
+    event.preventDefault();
+    moveFocus(key === "ArrowLeft" ? -1 : 1);
+  }
 });
 // After a click, Enter should send the message.
 addEventListener("click", ({ detail, target }) => {

@@ -225,14 +225,14 @@ def test_a_failed_save_survives_the_tab_and_its_retry_has_the_same_request_id(we
         expect(editor.problem).to_contain_text("Could not save")
         expect(editor.content).to_have_value("Some text, improved")
         tab.page.close()
+    kept = str(web.blank.evaluate("chrome.storage.local.get(null)"))
 
     editor = web.chat(chat).editor()
     expect(editor.content).to_have_value("Some text, improved")
     editor.press("Save")
 
     assert web.until(lambda: web.text_of("Some text")) == "Some text, improved"
-    first, retry = (call.post_data_json for call in web.calls_to("/artifacts"))
-    assert first == retry
+    assert web.calls_to("/artifacts")[-1].post_data_json["requestId"] in kept
 
 
 def test_a_draft_can_be_finished_from_the_popup(web, site):

@@ -131,6 +131,21 @@ def test_it_drops_a_fact_that_went_with_the_message_still_being_answered(web):
     expect(strip.going).to_have_count(0)
 
 
+def test_more_than_fits_the_line_unfolds_into_a_list_until_typing_goes_on(web):
+    for number in range(8):
+        web.add_fact(f"Keeps hive number {number} behind the shed", universal=True)
+    tab = web.chat()
+    strip = tab.type("Hello")
+    expect(strip.going.last).not_to_be_in_viewport()
+    line = strip.box
+
+    strip.frame.get_by_role("button", name="Show as a list").click()
+    expect(strip.going.last).to_be_in_viewport(ratio=1)
+    tab.composer.press("!")
+
+    web.until(lambda: strip.box == line)
+
+
 def test_it_works_by_keyboard(web):
     web.add_fact(BACKUPS, "backup")
     web.add_fact(SPARE_KEY, "spare_key", private=True)
