@@ -2,7 +2,7 @@
 
 import { button, element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
-import { askWorker, problemOf } from "../shared/messages.js";
+import { askWorker, isAlive, problemOf } from "../shared/messages.js";
 import { showNotice } from "../shared/notice.js";
 import { refreshTags } from "./tags.js";
 
@@ -18,7 +18,7 @@ const LABELS = {
  * @param {string} label @param {string} className @param {() => unknown} action */
 export function pageButton(label, className, action) {
   return button(label, className, async () => {
-    if (!chrome.runtime?.id) {
+    if (!isAlive()) {
       return showNotice(t("reloadNeeded"), { label: t("reload"), reloads: true });
     }
     try {

@@ -1,5 +1,7 @@
 // Any change, in the page or in what Ecolink knows, leads to one redraw before the next frame.
 
+import { isAlive } from "../shared/messages.js";
+
 let draw = () => {};
 let isDue = false;
 
@@ -14,6 +16,6 @@ export function redrawSoon() {
   requestAnimationFrame(() => {
     isDue = false;
     // After an update the tab is left as it is, until the user reloads it.
-    if (chrome.runtime?.id) draw();
+    if (isAlive()) draw();
   });
 }

@@ -6,6 +6,7 @@
 
 import { element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
+import { isAlive } from "../shared/messages.js";
 import { freeLineAt, unfolded } from "./placement.js";
 import { redrawSoon } from "./redraw.js";
 import { composer, openConversation, pageRows, theme } from "./site.js";
@@ -30,7 +31,7 @@ let timer = 0;
 export function watchComposer() {
   /** @param {Event} event */
   function onTyping(event) {
-    if (event.target !== composer() || !chrome.runtime?.id) return;
+    if (event.target !== composer()) return;
     // While an input method is open, the box holds its spelling rather than the user's words.
     isComposing = event instanceof InputEvent && event.isComposing;
     if (!composer()?.value.trim()) typed = null;
@@ -44,6 +45,7 @@ export function watchComposer() {
 
 /** Keep the frame in step with the box: its words, its place and its chat. */
 export function followComposer() {
+  if (!isAlive()) return;
   const box = composer();
   const words = box?.value.trim() ?? "";
   if (words) typed = Object.assign(typed ?? { id: crypto.randomUUID() }, { words });
@@ -66,7 +68,7 @@ export function followComposer() {
 
 /** Also when the words are the same, since the pool or the chat may have changed. */
 export function refreshStrip() {
-  if (!isComposing) strip?.port?.postMessage(typing());
+  if (isAlive() && !isComposing) strip?.port?.postMessage(typing());
 }
 
 /** @returns {Typing} */
@@ -93,7 +95,7 @@ export function takeChoices(prompt, conversation, isFirst) {
   const [message] = [typed, submitted]
     .flatMap((it) => (it && prompt.includes(it.words) ? it : []))
     .toSorted((a, b) => b.words.length - a.words.length);
-  if (!message?.choices) return {};
+  if (!message?.choices || !isAlive()) return {};
   const { picks, exclude, project, prepared, shownFor } = message.choices;
   const isCaughtUp =
     shownFor.words === message.words &&

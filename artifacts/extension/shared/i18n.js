@@ -1,3 +1,5 @@
+import { isAlive } from "./messages.js";
+
 /** @type {Map<string, string>} */
 const known = new Map();
 
@@ -7,7 +9,7 @@ const known = new Map();
  * @param {...(string | number)} values
  */
 export function t(name, ...values) {
-  if (chrome.runtime?.id) {
+  if (isAlive()) {
     const texts = values.map((value) => value.toLocaleString());
     known.set(name, chrome.i18n.getMessage(name, texts));
   }

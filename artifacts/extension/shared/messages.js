@@ -9,6 +9,11 @@ export function conversationAt(address) {
   return (origin === CHAT_ORIGIN && pathname.match(/\/chat\/s\/([^/]+)/)?.[1]) || "";
 }
 
+/** False in a tab that has outlived the extension, as after an update. */
+export function isAlive() {
+  return Boolean(chrome.runtime?.id);
+}
+
 export class Failure extends Error {
   /** @param {Problem & Record<string, any>} problem */
   constructor(problem) {
