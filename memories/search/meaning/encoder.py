@@ -14,6 +14,10 @@ _MAX_TOKENS = 256
 # More than fills the tokens, so that a huge text costs no more than a long one.
 _MAX_CHARS = 8 * _MAX_TOKENS
 _START, _END, _UNKNOWN = 0, 2, 3
+_UNKNOWN_PIECE = ("\N{REPLACEMENT CHARACTER}", 20.0)
+
+# The pieces of a text, each with its rarity: the negative logarithm of its frequency.
+Spelling = list[tuple[str, float]]
 
 
 class Encoder:
@@ -23,9 +27,19 @@ class Encoder:
         self._model = ctranslate2.Encoder(str(folder), inter_threads=2, intra_threads=1)
 
     def tokens(self, text: str) -> list[int]:
-        pieces = self._pieces.encode(text[:_MAX_CHARS].encode(errors="replace"))
         # XLM-RoBERTa numbers each piece one higher than SentencePiece, whose 0 is "unknown".
-        return [_START, *(n + 1 if n else _UNKNOWN for n in pieces[: _MAX_TOKENS - 2]), _END]
+        return [_START, *(n + 1 if n else _UNKNOWN for n in self._split(text)), _END]
+
+    def spelling(self, text: str) -> Spelling:
+        pieces = self._pieces
+        return [
+            (pieces.id_to_piece(n).lstrip("▁"), -pieces.get_score(n)) if n else _UNKNOWN_PIECE
+            for n in self._split(text)
+        ]
+
+    def _split(self, text: str) -> list[int]:
+        pieces: list[int] = self._pieces.encode(text[:_MAX_CHARS].encode(errors="replace"))
+        return pieces[: _MAX_TOKENS - 2]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text."""

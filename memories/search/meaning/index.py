@@ -59,7 +59,8 @@ class Index:
 
     def _compare_afresh(self, question: str, _revision: int) -> Similarities:
         [vector] = self.encoder.embed([question])
-        return self.matrix.compare(vector, judges.match_floor(vector))
+        floor = judges.match_floor(vector, self.encoder.spelling(question))
+        return self.matrix.compare(vector, floor)
 
     def backlog(self) -> int:
         """How many entries wait. One stands for pairing, or changes that are not yet looked at."""

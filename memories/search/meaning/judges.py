@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from memories.search.meaning.encoder import Spelling
 from memories.search.meaning.matrix import Vectors
 from memories.search.terms import WORD, fold, stem
 
@@ -28,6 +29,8 @@ NEIGHBOURS = 5
 TELLING_CHARS = 500
 # The cosine from which a passage matches a real question. Nonsense is that near to most things.
 _FLOOR = 0.6
+# Of a piece, per character. It brings that feature to the scale of the others.
+_USUAL_RARITY = 5
 # The share of two keys' words above which they name one thing.
 _NAMESAKES = 0.5
 # The bare texts of three true pairs in four are this near.
@@ -51,9 +54,21 @@ class Fact(NamedTuple):
     timestamp: datetime
 
 
-def match_floor(question: Vectors) -> float:
+def match_floor(question: Vectors, spelling: Spelling) -> float:
     """The cosine under which nearness to this question is no reason to call a passage a match."""
-    return _FLOOR + (1 - _FLOOR) * float(_likelihoods("nonsense", question))
+    nonsense = float(_likelihoods("nonsense", question_features(question, spelling)))
+    # Squared, so that a slight doubt costs a real question nothing.
+    return _FLOOR + (1 - _FLOOR) * nonsense**2
+
+
+def question_features(question: Vectors, spelling: Spelling) -> NDArray[np.float64]:
+    """Gibberish breaks into short, rare pieces. So does Chinese, which is therefore kept apart."""
+    chars = max(1, sum(len(piece) for piece, _rarity in spelling))
+    totals = np.zeros((2, 3))
+    for piece, rarity in spelling:
+        if piece:
+            totals[int(piece.isascii())] += 1, len(piece), rarity / _USUAL_RARITY
+    return np.concatenate([question, totals.ravel() / chars])
 
 
 def sensitivity(vectors: Vectors) -> NDArray[np.float64]:

@@ -80,12 +80,15 @@ def vectors_of(facts, *, pool=True, key=True, hints=True):
 
 
 def nonsense_rows(person):
-    """The person's prompts and hints, which people do search for, and as much gibberish."""
+    """The person's prompts and hints with as much gibberish, and all else that they wrote."""
     hints = {hint.strip() for fact in person["facts"] for hint in fact["when"].split(",")}
     real = sorted(hints - {""}) + [one["prompt"] for one in person["prompts"]]
     dice = random.Random(real[0])
-    texts = real + [_gibberish(dice) for _one in real]
-    return encoder().embed(texts), np.arange(len(texts)) >= len(real)
+    gibberish = [_gibberish(dice) for _one in real]
+    noted = {fact[part] for fact in person["facts"] for part in ("content", "key", "pool")}
+    texts = [*gibberish, *real, *(text.replace("_", " ") for text in sorted(noted))]
+    rows = map(judges.question_features, encoder().embed(texts), map(encoder().spelling, texts))
+    return np.array([*rows]), np.arange(len(texts)) < len(gibberish)
 
 
 def _gibberish(dice):

@@ -15,7 +15,9 @@ def rows():
     cases = [line.split(" | ") for line in lines if not line.startswith("# ")]
     answers = encoder().embed([case[1] for case in cases if case[1:]])
     questions = encoder().embed([case[0] for case in cases])
-    floors = np.array([judges.match_floor(question) for question in questions])
+    floors = np.array(
+        [*map(judges.match_floor, questions, (encoder().spelling(case[0]) for case in cases))]
+    )
     real = len(answers)
     own = (questions[:real] * answers).sum(axis=1)
     others = np.random.default_rng(1).permutation(vectors_of(privacy_examples(), hints=False))

@@ -1,9 +1,9 @@
-"""What the real model finds. None of these questions was fitted on."""
+"""What the real model finds."""
 
 import pytest
 
 from memories.models import Entry
-from memories.search import search
+from memories.search import meaning, search
 from tests.support.factories import make_fact
 from tests.support.search_model import catch_up
 
@@ -17,6 +17,13 @@ ANSWERS = {
     "dog": "养了一条柯基犬",
 }
 NONSENSE = ["xqzvbk", "flurble wibbet snorp", "asdfghjkl", "啊吧次额佛个", "9f3k2l0q", "犇猋骉麤"]
+
+
+@pytest.mark.parametrize(
+    "question", ["When is the weekly meeting?", "penicillin allergy", "项目例会"]
+)
+def test_an_ordinary_question_is_not_taken_for_nonsense(search_model, question):
+    assert meaning.similarities(question).floor < 0.61
 
 
 def test_it_finds_the_other_language_and_nothing_for_nonsense(search_model):
