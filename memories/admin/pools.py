@@ -104,7 +104,7 @@ class PoolAdmin(ServiceAdmin):
 
     @admin.action(description=_("Merge pools"))
     def merge(self, request: HttpRequest, pools: QuerySet[Any]) -> HttpResponse:
-        # A project sorts after a chat, and is the likelier to stay.
+        # The likeliest to stay comes first: shared, then a project, then the largest.
         pool_ids = list(pools.order_by("-kind", "-size").values_list("id", flat=True))
         form = MergeForm(
             answers(request), initial={"into": pool_ids[0] if pool_ids[1:] else SHARED}
