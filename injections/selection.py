@@ -58,7 +58,7 @@ def _is_classified_for(entry: Entry, project: str) -> bool:
 
 
 def fitting(
-    entries: EntryQuerySet, budget: Budget, cost: Callable[[Entry], int], *, overhead: int
+    entries: EntryQuerySet, budget: Budget, cost: Callable[[Entry], int], *, overhead: int = 0
 ) -> Iterator[Entry]:
     """Each entry that still fits when its turn comes. It costs at least `overhead` over its text.
 

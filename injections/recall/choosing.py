@@ -137,17 +137,18 @@ class Chooser:
 
     def _add_opening(self, opening: EntryQuerySet) -> int:
         """Returns how many found no room."""
-        due = opening.exclude(ref__in=self._removed).with_content()
+        due = opening.exclude(ref__in=self._removed)
+        if not (unsent := due.count()):
+            return 0
 
         def news(fact: Entry) -> list[Item]:
             item = self._whole(fact, "project" if fact.policy == Policy.PROJECT else "universal")
             return [] if self._was_told(fact) or self._has(item) else [item]
 
-        fitted = 0
-        for fact in fitting(due, self._budget, lambda fact: _cost(news(fact)), overhead=0):
+        for fact in fitting(due.with_content(), self._budget, lambda fact: _cost(news(fact))):
             self._items += news(fact)
-            fitted += 1
-        return due.count() - fitted
+            unsent -= 1
+        return unsent
 
     def _add(self, group: list[Item]) -> bool:
         new = [item for item in group if not self._has(item)]
