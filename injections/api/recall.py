@@ -1,4 +1,4 @@
-from typing import Any, ClassVar, NotRequired, TypedDict
+from typing import Any, ClassVar, NotRequired, TypedDict, cast
 
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers, status
@@ -187,7 +187,7 @@ class RegeneratedView(ApiView):
 
 
 def _row(item: Item) -> RecallRow:
-    row: RecallRow = {**row_of(item.entry), "reason": item.reason}
+    row = cast("RecallRow", {**row_of(item.entry), "reason": item.reason})
     if item.entry.kind == Kind.ARTIFACT or len(item.text) < item.entry.chars:
         row["offset"], row["limit"] = item.offset, len(item.text)
         row["preview"] = item.text.strip()[:PREVIEW_CHARS]

@@ -28,7 +28,7 @@ def is_chinese(text: str) -> bool:
     return len(_HAN.findall(text)) > len(_LATIN_WORD.findall(text)) and not _KANA.search(text)
 
 
-def language_for(question: str) -> str:
+def language_for(question: str) -> str | None:
     """Not English for every other message, since Chinese users paste code and logs."""
     return "zh-hans" if is_chinese(question) else translation.get_language()
 

@@ -66,7 +66,7 @@ class Chooser:
         """The user's picks claim room first. `only_in` narrows the search to those pools."""
         entries = pickable(projects.pool_ids)
         if only_in:
-            entries = entries.filter(pool__in=[*projects.pool_ids, *only_in])
+            entries = entries.filter(pool__in=[*projects.pool_ids, *(pool.id for pool in only_in)])
         self._add_picks(picks)
         weighed = facts_bearing_on(question, entries.facts(), projects)
         groups, doubtful = self._divide(weighed, entries, one_project=not projects.pool_ids)

@@ -6,7 +6,6 @@ Preparing one stores nothing. Its id is a signed receipt, which holds all that i
 from typing import NamedTuple
 
 from django.core import signing
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from injections.conversations import conversation_seen, conversation_stored
@@ -23,7 +22,7 @@ _SALT = "ecolink.recall"
 
 
 class Receipt(NamedTuple):
-    # A digest, since a conversation's id may be of any length. Empty for a chat that has none yet.
+    # A digest, since a conversation's id may be of any length. Empty in a preview.
     conversation: str
     parent: str
     instructed: bool
@@ -46,19 +45,17 @@ class Receipt(NamedTuple):
 def recall_mark_sent(signed: str, response: str, *, request: str = "", handle: str = "") -> None:
     """The site has accepted the message, and `response` answers it. Safe to repeat."""
     receipt = Receipt.verified(signed)
-    if not (handle or receipt.conversation):
-        raise Invalid(_("That recall was a preview for a new chat, so name the conversation."))
     if handle and receipt.conversation not in {"", digest_of(handle)}:
         raise Invalid(_("That recall belongs to another conversation."))
-    seen = conversation_seen(handle, Source.WEB) if handle else None
-
-    def record() -> None:
-        known = Conversation.objects.filter(digest=receipt.conversation)
-        if not (conversation := conversation_stored(seen) if seen else known.first()):
-            raise Invalid(_("That recall was a preview for a new chat, so name the conversation."))
-        _record(conversation, receipt, request, response)
-
-    record_soon(record)
+    if handle:
+        seen = conversation_seen(handle, Source.WEB)
+        record_soon(lambda: _record(conversation_stored(seen), receipt, request, response))
+    elif receipt.conversation:
+        # Its row may still wait for a writer, but is ahead of this record.
+        noted = Conversation.objects.filter(digest=receipt.conversation)
+        record_soon(lambda: _record(noted.get(), receipt, request, response))
+    else:
+        raise Invalid(_("That recall was a preview, so name the conversation."))
 
 
 def _record(conversation: Conversation, receipt: Receipt, request: str, response: str) -> None:
@@ -74,8 +71,8 @@ def _record(conversation: Conversation, receipt: Receipt, request: str, response
     )
     # Looked up again, since an entry may have been erased meanwhile.
     entries = list(Entry.objects.filter(ref__in=receipt.texts).select_related("pool"))
-    each = (Q(entry=entry, number=receipt.texts[entry.ref]) for entry in entries)
-    recall.texts.add(*Version.objects.filter(Q(pk=None) | Q(*each, _connector=Q.OR)).only("id"))
+    versions = Version.objects.filter(entry__in=entries).values_list("id", "entry__ref", "number")
+    recall.texts.add(*(pk for pk, ref, number in versions if receipt.texts[ref] == number))
     entries_mark_used([entry.id for entry in entries])
     own_pool = receipt.filed_under or pool_heir(chat_pool_id(conversation.handle))
     facts_note_shown(conversation.handle, entries, own_pool)

@@ -94,7 +94,7 @@ def recall_prepare(message: Message) -> Prepared:
     if not message.preview:
         _note_contact(handle, entries, own_pool, is_old=not (branches or began or parent == ROOT))
     receipt = Receipt(
-        digest_of(handle) if handle else "",
+        "" if message.preview else digest_of(handle),
         parent,
         instructed,
         # With recall off, a project's entries stay due.

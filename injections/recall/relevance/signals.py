@@ -64,7 +64,7 @@ def _by_words(hits: list[Hit], projects: InForce) -> Evidence:
     query = hits[0].query
     text, in_chinese = fold(query.text), is_chinese(query.text)
     rarest = max(hit.rarity for hit in hits)
-    message = {
+    message: Signals = {
         "bias": 1,
         "speaks_of_own": bool(_OWN.search(text)),
         "asks_in_general": bool(_GENERAL.search(text)),
