@@ -15,7 +15,7 @@ TABLE = re.compile(r"(?<=<!-- commands -->\n).*?(?=<!-- /commands -->)", re.DOTA
 def spelling(action):
     value = "\\|".join(action.choices) if action.choices else action.metavar or action.dest.upper()
     if action.option_strings:
-        return action.option_strings[-1] + ("" if action.nargs == 0 else f" {value}")
+        return "\\|".join(action.option_strings) + ("" if action.nargs == 0 else f" {value}")
     return f"[{value}]" if action.nargs in {"?", "*"} else value
 
 

@@ -45,8 +45,9 @@ def test_a_windows_task_has_no_console_and_no_time_limit():
 def test_on_enables_a_unit_that_starts_this_pool_and_off_removes_it(ecolink):
     wanted = ecolink.user_home / ".config/systemd/user/default.target.wants/ecolink.service"
     # Offline, the real systemctl edits the links itself instead of asking a running systemd.
-    ecolink.run("autostart", "on", "--port", 0, SYSTEMD_OFFLINE="1")
+    ecolink.run("autostart", "on", "--port", 0, SYSTEMD_OFFLINE="1", HF_HOME="/models")
     launcher = ecolink.home / "autostart.py"
+    assert "'HF_HOME': '/models'" in launcher.read_text("utf-8")
     assert str(launcher) in wanted.read_text("utf-8")
 
     with subprocess.Popen([sys.executable, launcher], env={}, stdout=subprocess.PIPE) as service:

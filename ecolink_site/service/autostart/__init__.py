@@ -1,6 +1,6 @@
 """Starting the service at login.
 
-Each system runs the same small launcher from the data folder. It carries the ECOLINK_* variables,
+Each system runs the same small launcher from the data folder. It carries Ecolink's variables,
 which a Windows task cannot set, and which may hold a password that a unit file should not.
 """
 
@@ -11,6 +11,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
+from dsh_bridge.plugin_copy import carried_environment
 from ecolink_site import environment
 from ecolink_site.service.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
 from memories.errors import Refusal
@@ -51,7 +52,7 @@ def require_within_reach() -> None:
 def turn_on(port: int) -> None:
     require_within_reach()
     variables = {name: value for name, value in os.environ.items() if name.startswith("ECOLINK_")}
-    variables |= {
+    variables |= carried_environment() | {
         "ECOLINK_HOME": str(settings.ECOLINK_HOME),
         "ECOLINK_LANGUAGE": settings.LANGUAGE_CODE,
     }
