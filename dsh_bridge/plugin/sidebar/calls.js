@@ -8,13 +8,14 @@ import { Unavailable } from "../problems.js";
  * @typedef {{ status: number, body: unknown }} Reply
  */
 
+const SEARCH = ["query", "injectionPolicy", "private", "kind", "pool", "offset", "limit"];
 const INJECTION = ["ref", "version", "number", "offset", "limit", "pointer", "overBudget"];
 const READING = ["conversation", "ref", "number", "query", "offset", "limit", "before"];
 
 /** @type {Map<string, [method: string, path: string, fields?: string[]]>} */
 const CALLS = new Map([
   ["status", ["GET", "/status"]],
-  ["search", ["GET", "/entries", ["query", "injectionPolicy", "kind", "pool", "offset", "limit"]]],
+  ["search", ["GET", "/entries", SEARCH]],
   ["pools", ["GET", "/pools"]],
   ["read", ["GET", "/entries/:ref/content", ["limit"]]],
   ["outline", ["GET", "/entries/:ref/outline"]],

@@ -1,5 +1,8 @@
 """Changing memories without leaving DSH."""
 
+import sqlite3
+from contextlib import closing
+
 from playwright.sync_api import expect
 
 from tests.support.tags import tag
@@ -32,6 +35,15 @@ def test_the_control_promises_no_opening_to_a_memory_that_is_too_long(panel, poo
     expect(panel.root).not_to_contain_text("Opens every")
 
 
+def test_the_control_promises_no_opening_to_an_archived_memory(panel, pool, running):
+    row = pool.fact("Drinks tea", "drink", universal=True)
+    # Only the admin archives.
+    with closing(sqlite3.connect(running.ecolink.database, timeout=30)) as database, database:
+        database.execute("UPDATE memories_entry SET archived = 1 WHERE ref = ?", [row["ref"]])
+    panel.preview("drink")
+    expect(panel.root).to_contain_text("While it is archived it enters no conversation")
+
+
 def test_several_memories_are_made_private_at_once(panel, pool):
     for name in ("one", "two", "three"):
         pool.fact(f"Fact {name}", name)
@@ -43,6 +55,11 @@ def test_several_memories_are_made_private_at_once(panel, pool):
     panel.reach("Private").click()
     expect(panel.row("one")).to_contain_text("Private")
     assert {row["key"] for row in pool.rows() if row["private"]} == {"one", "three"}
+    panel.choose("Classification", "Private")
+    expect(panel.rows).to_have_count(2)
+    panel.choose("Classification", "Manual")
+    expect(panel.rows).to_contain_text(["two"])
+    expect(panel.rows).to_have_count(1)
 
 
 def test_back_keeps_a_typed_correction_and_cancel_discards_it(panel, pool):

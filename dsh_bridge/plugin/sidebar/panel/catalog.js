@@ -21,7 +21,7 @@ import { isHeld, moveByArrows, nameOf, RowItem, StatusTag, Traits } from "./rows
 const ROWS = 20;
 // The service reads no more of a query than this.
 const QUERY_CHARS = 500;
-const EVERYTHING = { query: "", injectionPolicy: "", kind: "", pool: "" };
+const EVERYTHING = { query: "", reach: "", kind: "", pool: "" };
 
 /** @param {{ snapshots: Snapshot[], readOnly: boolean, open: (place: Place) => void }} props */
 export function Catalog({ snapshots, readOnly, open }) {
@@ -32,7 +32,10 @@ export function Catalog({ snapshots, readOnly, open }) {
     /** @type {Map<string, Row> | undefined} */ (undefined),
   );
   const list = React.useRef(/** @type {HTMLUListElement | null} */ (null));
-  const asked = { ...scope, offset, limit: ROWS };
+  const { reach, ...others } = scope;
+  const classified =
+    reach === "private" ? { private: true } : reach && { injectionPolicy: reach, private: false };
+  const asked = { ...others, ...classified, offset, limit: ROWS };
   const { reply, failure, current } = useReply("search", asked, ["entry", "pool"]);
   /** @param {Partial<typeof EVERYTHING>} change */
   const narrow = (change) => {
@@ -83,7 +86,7 @@ export function Catalog({ snapshots, readOnly, open }) {
       const icon = ui.IconDatabaseOutlineRegular;
       return current && h(Empty, { icon, title: t("empty"), hint: t("empty.hint") });
     }
-    const filtered = scope.injectionPolicy || scope.kind || scope.pool;
+    const filtered = scope.reach || scope.kind || scope.pool;
     const clear = () => narrow({ ...EVERYTHING, query: scope.query });
     return h(
       Empty,
@@ -210,11 +213,11 @@ function Filters({ scope, narrow }) {
   const pools = useReply("pools", {}, ["pool", "entry"]).reply?.items ?? [];
   // There is one for every web chat, and a search finds what they hold.
   const listed = pools.filter(({ kind }) => kind !== "chat");
-  /** @param {("universal" | "project" | "manual" | "fact" | "artifact")[]} ids */
+  /** @param {("private" | "universal" | "project" | "manual" | "fact" | "artifact")[]} ids */
   const named = (...ids) => ids.map((id) => ({ id, label: t(id) }));
-  /** @type {["injectionPolicy" | "kind" | "pool", { id: string, label: string }[]][]} */
+  /** @type {["reach" | "kind" | "pool", { id: string, label: string }[]][]} */
   const filters = [
-    ["injectionPolicy", named("universal", "project", "manual")],
+    ["reach", named("private", "manual", "project", "universal")],
     ["kind", named("fact", "artifact")],
     ["pool", listed.map(({ id, name }) => ({ id, label: name }))],
   ];

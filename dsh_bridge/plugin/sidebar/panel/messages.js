@@ -24,7 +24,7 @@ export const MESSAGES = {
 
   search: ["Search memories", "搜索记忆"],
   "search.clear": ["Clear the search", "清除搜索"],
-  "filter.injectionPolicy": ["Classification", "分类"],
+  "filter.reach": ["Classification", "分类"],
   "filter.kind": ["Kind", "类型"],
   "filter.pool": ["Pool", "池"],
   "filter.any": ["All", "全部"],
