@@ -1,6 +1,6 @@
 """Time the strip, and how long recall holds a message back, in Chromium on the stand-in site.
 
-python -m tests.benchmarks.extension [MEMORY_JSON] [--model off|FOLDER]
+python -m tests.benchmarks.extension [MEMORY_JSON] [--model]
 
 The strip's time runs from the last keystroke to the frame that draws it. A message's delay runs
 from the page's call of `send` to the start of the real request.
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.benchmarks.calls import WITH_MODEL
 from tests.benchmarks.tables import ms, print_table
 from tests.e2e.web.browser import Browser
 from tests.e2e.web.stand_in import StandIn
@@ -65,7 +66,7 @@ def delay(label, tab, rounds, before=lambda: None, pause=0, **waiting):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("pool", nargs="?", type=Path, help="a dsh-ecolink memory.json")
-    parser.add_argument("--model", default="off", help="the search model's folder")
+    parser.add_argument("--model", action="store_true", help="with the search model")
     asked = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -75,7 +76,8 @@ def main():
     ):
         if asked.pool:
             ecolink.run("import", asked.pool.resolve())
-        ecolink.env["ECOLINK_SEARCH_MODEL"] = asked.model
+        if asked.model:
+            ecolink.env |= WITH_MODEL
         with Browser(playwright, ecolink, site) as web:
             web.add_fact("数据库备份每周日运行", "backup")
             while web.service.api.get("status").json()["semantic"]["state"] in _NOT_READY:

@@ -34,7 +34,8 @@ export function watchComposer() {
     if (event.target !== composer()) return;
     // While an input method is open, the box holds its spelling rather than the user's words.
     isComposing = event instanceof InputEvent && event.isComposing;
-    if (!composer()?.value.trim()) typed = null;
+    // The user has emptied it, so there is no message on its way.
+    if (event.isTrusted && !composer()?.value.trim()) typed = null;
     followComposer();
   }
   for (const type of ["input", "compositionend"]) document.addEventListener(type, onTyping, true);
