@@ -1,3 +1,3 @@
 """The Django project: settings, the server, the command line, and what spans the apps."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
