@@ -1,9 +1,11 @@
 """The trash, and erasing from it for good."""
 
+import time
 from collections.abc import Iterator
 
 from django.contrib.admin.models import LogEntry
 from django.db import OperationalError, connection, transaction
+from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -18,6 +20,8 @@ from memories.services.merges import merges_erase
 from memories.services.organising import Placed, entries_change, names_for
 from memories.text import digest_of, unnumbered
 from memories.transactions import writing
+
+_CHECKPOINT_SECONDS = 5
 
 
 class NotScrubbed(Busy):
@@ -120,10 +124,18 @@ def _scrub_files() -> None:
         with connection.cursor() as cursor:
             cursor.execute("VACUUM")
             if connection.vendor == "sqlite":
-                held_by_a_reader, *_pages = cursor.execute(
-                    "PRAGMA wal_checkpoint(TRUNCATE)"
-                ).fetchone()
-                if held_by_a_reader:
-                    raise NotScrubbed
+                _empty_log(cursor)
     except OperationalError as error:
         raise NotScrubbed from error
+
+
+def _empty_log(cursor: CursorWrapper) -> None:
+    """SQLite waits for readers, but not for another checkpoint, such as the service's own."""
+    deadline = time.monotonic() + _CHECKPOINT_SECONDS
+    while True:
+        is_busy, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if not is_busy:
+            return
+        if time.monotonic() > deadline:
+            raise NotScrubbed
+        time.sleep(0.05)

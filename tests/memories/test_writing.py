@@ -263,3 +263,17 @@ def test_of_writers_holding_one_version_exactly_one_wins(rivals):
         winners = list(filter(None, threads.map(attempt, rivals)))
 
     assert winners == [only(fact).get().version]
+
+
+def test_erasing_waits_for_another_checkpoint(db, django_capture_on_commit_callbacks, monkeypatch):
+    replies = ["SELECT 'vacuumed'", "SELECT 1, -1, -1", "SELECT 1, -1, -1", "SELECT 0, 0, 0"]
+
+    def busy_twice(execute, _sql, *rest):
+        return execute(replies.pop(0), *rest)
+
+    with django_capture_on_commit_callbacks() as after_commit:
+        erase(make_fact())
+    with monkeypatch.context() as patch, connection.execute_wrapper(busy_twice):
+        patch.setattr(connection, "vendor", "sqlite")
+        after_commit[-1]()
+    assert not replies
