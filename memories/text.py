@@ -4,6 +4,8 @@ import base64
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Callable
+from itertools import chain, count
 
 from django.utils.translation import gettext as _
 from rapidfuzz.distance import Levenshtein
@@ -66,6 +68,11 @@ def storable_name(name: str) -> str:
 def numbered_name(name: str, number: int) -> str:
     """For a name that is in use."""
     return _with_suffix(name, f" ({number})")
+
+
+def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
+    names = chain([name], (numbered_name(name, number) for number in count(2)))
+    return next(wanted for wanted in names if not is_taken(wanted))
 
 
 def numbered_key(key: str, number: int) -> str:

@@ -5,35 +5,31 @@ from typing import Any
 from django.db import migrations
 from django.db.models import Exists, F, Max, OuterRef, Subquery
 
-from memories.harvest.privacy import is_private
-from memories.models import Tombstone
-from memories.services.bulk import in_batches
-from memories.services.pools import first_free, pool_from_first_release
+from memories.harvest.privacy import answer_is_private, is_private
+from memories.services.first_release import upgraded_pools
+from memories.text import digest_of, first_free
+
+# How that release ended the name of an answer from an account export.
+EXPORTED_ANSWER = r"#[0-9]+( \([0-9]+\))?$"
 
 
 def sort_pools(apps: Any, _schema_editor: Any) -> None:
-    pools = apps.get_model("memories", "Pool").objects
+    pools = _rows(apps, "Pool")
     chats = {
         origin
         for model in ("Version", "Suggestion")
-        for origin in apps.get_model("memories", model)
-        .objects.filter(source__in=("web", "import"))
+        for origin in _rows(apps, model)
+        .filter(source__in=("web", "import"))
         .values_list("origin", flat=True)
         .distinct()
     }
-    for old in list(pools.order_by("id")):
-        new = pool_from_first_release(old.id, old.name, old.id in chats)
-        if new.id == old.id:
-            pools.filter(id=old.id).update(kind=new.kind)
+    old = {pool.id: (pool.name, pool.merged_into_id) for pool in pools.order_by("id")}
+    for old_id, new in upgraded_pools(old, chats).items():
+        if new.id == old_id:
+            pools.filter(id=old_id).update(name=new.name, kind=new.kind)
         else:
-            heir = pools.get(id=old.id).merged_into_id
-            pools.create(id=new.id, name=new.name, kind=new.kind, merged_into_id=heir)
-            _hand_over(apps, old.id, new.id)
-
-    # Merging pools was that release's way to make a project, whose name models are now told.
-    for heir in pools.filter(kind="chat", merged_pools__isnull=False).distinct():
-        if heir.merged_pools.filter(kind="project").exists() or not is_private(None, heir.name):
-            pools.filter(id=heir.id).update(kind="project")
+            pools.create(**new._asdict(), merged_into_id=pools.get(id=old_id).merged_into_id)
+            _hand_over(apps, old_id, new.id)
 
     names = {"shared"}
     for project in pools.filter(kind="project", merged_into=None).exclude(name="").order_by("id"):
@@ -43,51 +39,72 @@ def sort_pools(apps: Any, _schema_editor: Any) -> None:
 
 
 def _hand_over(apps: Any, old_id: str, new_id: str) -> None:
-    def rows(model: str) -> Any:
-        return apps.get_model("memories", model).objects
-
     for model in ("Entry", "Suggestion", "Tombstone", "MergeMember"):
-        rows(model).filter(pool=old_id).update(pool=new_id)
-    rows("Pool").filter(merged_into=old_id).update(merged_into=new_id)
-    rows("Change").filter(topic="pool", subject=old_id).update(subject=new_id)
-    rows("Pool").filter(id=old_id).delete()
+        _rows(apps, model).filter(pool=old_id).update(pool=new_id)
+    _rows(apps, "Pool").filter(merged_into=old_id).update(merged_into=new_id)
+    _rows(apps, "Change").filter(topic="pool", subject=old_id).update(subject=new_id)
+    _rows(apps, "Pool").filter(id=old_id).delete()
 
 
-def judge_facts(apps: Any, _schema_editor: Any) -> None:
-    entries = apps.get_model("memories", "Entry").objects
-    texts = apps.get_model("memories", "Version").objects.filter(entry=OuterRef("pk"))
+def judge_entries(apps: Any, _schema_editor: Any) -> None:
+    entries = _rows(apps, "Entry")
     entries.exclude(policy="manual").update(privacy_chosen=True)
-    facts = entries.filter(kind="fact", private=False, privacy_chosen=False).annotate(
-        content=Subquery(texts.filter(number=OuterRef("number")).values("content")),
-        from_dsh=Exists(texts.filter(number=1, source="dsh")),
-        pool_kind=F("pool__kind"),
+    for entry_id in [*_private_facts(apps), *_private_answers(apps)]:
+        entries.filter(id=entry_id).update(private=True)
+    if last := entries.aggregate(last=Max("id"))["last"]:
+        _rows(apps, "Preferences").update_or_create(id=1, defaults={"upgraded_through": last})
+
+
+def _private_facts(apps: Any) -> list[int]:
+    facts = _undecided(apps, "fact").annotate(
+        from_dsh=Exists(_first_text(apps).filter(source="dsh")), pool_kind=F("pool__kind")
     )
-    private = [
+    return [
         fact.id
-        for fact in facts.values_list(
-            "id", "key", "content", "from_dsh", "pool_kind", named=True
-        ).iterator()
+        for fact in facts.iterator()
         if is_private(
             fact.key, fact.content, workspace_note=fact.from_dsh and fact.pool_kind == "project"
         )
     ]
-    for ids in in_batches(private):
-        entries.filter(id__in=ids).update(private=True)
-    if last := entries.aggregate(last=Max("id"))["last"]:
-        preferences = apps.get_model("memories", "Preferences").objects
-        preferences.update_or_create(id=1, defaults={"upgraded_through": last})
+
+
+def _private_answers(apps: Any) -> list[int]:
+    imported = _first_text(apps).filter(source="import")
+    title = _rows(apps, "Pool").filter(id=OuterRef("chat")).values("name")
+    answers = (
+        _undecided(apps, "artifact")
+        .filter(Exists(imported), key__regex=EXPORTED_ANSWER)
+        .annotate(chat=Subquery(imported.values("origin")), title=Subquery(title))
+    )
+    return [
+        answer.id
+        for answer in answers.iterator(chunk_size=100)
+        if answer_is_private(f"{answer.title or ''} {answer.key}", answer.content)
+    ]
 
 
 def mark_moved_artifacts(apps: Any, _schema_editor: Any) -> None:
-    """That release saved every artifact to `shared`, so one that is elsewhere was moved."""
-    if not apps.get_model("memories", "Pool").objects.filter(id="shared").exists():
+    """That release saved every answer to `shared`, so one that is elsewhere was moved."""
+    if not _rows(apps, "Pool").filter(id="shared").exists():
         return
-    artifacts = apps.get_model("memories", "Entry").objects.filter(kind="artifact")
-    mark = apps.get_model("memories", "Tombstone")
-    mark.objects.bulk_create(
-        mark(digest=Tombstone.departure(uuid), pool_id="shared")
-        for uuid in artifacts.exclude(pool="shared").values_list("uuid", flat=True)
-    )
+    saved = _first_text(apps).exclude(source__in=("import", "admin"))
+    moved = _rows(apps, "Entry").filter(Exists(saved), kind="artifact").exclude(pool="shared")
+    for uuid in moved.values_list("uuid", flat=True):
+        _rows(apps, "Tombstone").create(digest=digest_of("departure", str(uuid)), pool_id="shared")
+
+
+def _undecided(apps: Any, kind: str) -> Any:
+    current = _rows(apps, "Version").filter(entry=OuterRef("pk"), number=OuterRef("number"))
+    entries = _rows(apps, "Entry").filter(kind=kind, privacy_chosen=False)
+    return entries.annotate(content=Subquery(current.values("content")))
+
+
+def _first_text(apps: Any) -> Any:
+    return _rows(apps, "Version").filter(entry=OuterRef("pk"), number=1)
+
+
+def _rows(apps: Any, model: str) -> Any:
+    return apps.get_model("memories", model).objects
 
 
 class Migration(migrations.Migration):
@@ -95,5 +112,5 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)
-        for step in (sort_pools, judge_facts, mark_moved_artifacts)
+        for step in (sort_pools, judge_entries, mark_moved_artifacts)
     ]

@@ -10,7 +10,6 @@ from django.utils.translation import gettext_lazy as _
 
 from memories import changes
 from memories.errors import Invalid, NameInUse, Refusal, StaleVersion
-from memories.harvest import privacy
 from memories.models import (
     SHARED,
     Change,
@@ -26,6 +25,7 @@ from memories.models import (
 )
 from memories.models.entries import new_version_code
 from memories.queries.lookup import entry_find, entry_named, version_find
+from memories.services.judging import judge, judge_again
 from memories.services.pools import pool_ensure
 from memories.text import (
     check_content,
@@ -132,7 +132,7 @@ def entry_add(
     entry.set_current(first)
     entry.changed_at = by.time()
     _choose_privacy(entry, private, by)
-    privacy.judge(entry, content, by.source)
+    judge(entry, content, by.source)
     entry.save(force_insert=True)
     first.entry, first.sources = entry, list(sources)
     first.save(force_insert=True)
@@ -173,7 +173,7 @@ def entry_revise(
         private = False
     chosen = _choose_privacy(entry, private, by)
     if (entry.digest, entry.key) != (before.digest, before.key):
-        privacy.judge_again(entry, by.source)
+        judge_again(entry, by.source)
 
     after = _Standing.of(entry)
     if after == before:

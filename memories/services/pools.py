@@ -2,8 +2,6 @@
 
 import re
 import secrets
-from collections.abc import Callable
-from itertools import chain, count
 
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
@@ -12,7 +10,7 @@ from memories import changes
 from memories.errors import Conflict, Invalid, Missing, NameInUse
 from memories.models import SHARED, Change, Entry, Pool, Source, Suggestion, Tombstone, Version
 from memories.queries.pools import pool_ids_named, projects
-from memories.text import clean_name, digest_of, numbered_name, required_name
+from memories.text import clean_name, digest_of, first_free, required_name
 from memories.transactions import writing
 
 _WORKSPACE_ID = re.compile(r"dsh-[0-9a-f]{12}")
@@ -142,11 +140,6 @@ def _is_taken(name: str, pool_id: str = "") -> bool:
 
 def free_project_name(name: str, pool_id: str) -> str:
     return first_free(name, lambda wanted: _is_taken(wanted, pool_id)) if name else ""
-
-
-def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
-    names = chain([name], (numbered_name(name, number) for number in count(2)))
-    return next(wanted for wanted in names if not is_taken(wanted))
 
 
 def pool_from_first_release(pool_id: str, name: str, is_chat: bool) -> Pool:

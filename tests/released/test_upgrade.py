@@ -12,16 +12,23 @@ from tests.released.make import FOLDER
 from tests.released.test_released_databases import read
 
 WORKSPACE, NAMESAKE = "dsh-0123456789ab", "dsh-ba9876543210"
+CHAT = "00000000-0000-4000-8000-00000000000"
 # Things that a user of that release could have done, and that its database does not show.
 USED = f"""
 INSERT INTO memories_pool (id, name, merged_into_id) VALUES
     ('工作', '旧公司', NULL), ('{WORKSPACE}', 'api', NULL), ('{NAMESAKE}', 'api', NULL),
-    ('00000000-0000-4000-8000-000000000001', '和老婆吵架', '工作');
+    ('{CHAT}1', '和老婆吵架', '工作'),
+    ('{CHAT}2', '周末去哪', NULL), ('{CHAT}3', '周末天气', '{CHAT}2'),
+    ('{CHAT}4', '房贷怎么还', NULL), ('dsh-00000000000a', 'ledger', '{CHAT}4');
 UPDATE memories_entry SET pool_id = '工作' WHERE key = 'oven';
 UPDATE memories_entry SET pool_id = '{WORKSPACE}' WHERE key = 'shelf_count';
 UPDATE memories_entry SET policy = 'universal' WHERE key = 'user_name';
 UPDATE memories_version SET content = '月薪的字段是 salary', source = 'dsh' WHERE entry_id IN
     (SELECT id FROM memories_entry WHERE key IN ('shelf_count', 'user_name', 'user_job'));
+UPDATE memories_entry SET key = '离婚协议 2026-03-01 #2', policy = 'manual' WHERE id =
+    (SELECT MIN(id) FROM memories_entry WHERE kind = 'artifact' AND trashed_at IS NULL);
+UPDATE memories_version SET source = 'import' WHERE entry_id IN
+    (SELECT id FROM memories_entry WHERE kind = 'artifact');
 """
 # Dies when the pools have changed and the facts have not.
 KILLED = """
@@ -55,7 +62,8 @@ def test_pools_get_kinds_and_facts_are_judged(first_release, killed_once):
 
     listing = "from memories.services.preferences import private_since_upgrade as new\n"
     listing += "print(sorted(fact.key for fact in new()))"
-    assert "['user_job']" in first_release.run("shell", "--command", listing).stdout
+    judged = first_release.run("shell", "--command", listing).stdout
+    assert "['user_job', '离婚协议 2026-03-01 #2']" in judged
 
     pools = {
         row["name"] or row["id"]: row
@@ -65,8 +73,10 @@ def test_pools_get_kinds_and_facts_are_judged(first_release, killed_once):
         "旧公司",
         "api",
         "api (2)",
+        "ledger",
     }
     assert (pools["shared"]["kind"], pools["web-chat"]["kind"]) == ("shared", "chat")
     assert "工作" not in str(pools)
+    assert pools["周末去哪"]["kind"] == "chat"
     (oven,) = read(first_release.database, "SELECT pool_id FROM memories_entry WHERE key = 'oven'")
     assert oven["pool_id"] == pools["和老婆吵架"]["merged_into_id"] == pools["旧公司"]["id"]
