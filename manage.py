@@ -39,9 +39,11 @@ blocked, give pip a mirror that is near you, then run the same command again:
     python -m pip config set global.index-url MIRROR_URL
 
 If pip lists other versions of a package but not the one needed, it has no build for your Python
-and system. Use Python 3.11 to 3.15, 64-bit, and delete the folder .venv first.
+and system. Delete the folder .venv, and use Python 3.11 to 3.15: on Windows the x64 one, and on
+a Mac with macOS 14 or newer.
 如果 pip 列出了某个包的其他版本却没有所需的版本，说明它不支持你的 Python 或系统。
-请先删除 .venv 文件夹，再改用 64 位的 Python 3.11 至 3.15。
+请先删除 .venv 文件夹，再改用 Python 3.11 至 3.15
+（Windows 请用 x64 版，Mac 需要 macOS 14 或更高版本）。
 """
 VENV_FAILED = """
 Python could not create .venv. On Debian or Ubuntu, install the package python3-venv.

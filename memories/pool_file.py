@@ -72,7 +72,12 @@ def is_overwritten() -> bool:
 
 
 def require_in_place() -> None:
-    if is_moved() or is_overwritten():
+    try:
+        is_swapped = is_moved() or is_overwritten()
+    except (OSError, sqlite3.Error) as error:
+        # It went between two looks, or is half copied.
+        raise Replaced from error
+    if is_swapped:
         raise Replaced
 
 

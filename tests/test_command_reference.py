@@ -16,6 +16,8 @@ def spelling(action):
     value = "\\|".join(action.choices) if action.choices else action.metavar or action.dest.upper()
     if action.option_strings:
         return "\\|".join(action.option_strings) + ("" if action.nargs == 0 else f" {value}")
+    if not action.choices:
+        value = value.upper() + "…" * (action.nargs in {"+", "*"})
     return f"[{value}]" if action.nargs in {"?", "*"} else value
 
 

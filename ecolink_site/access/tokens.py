@@ -14,7 +14,7 @@ from django.utils import timezone
 from ecolink_site.models import Device
 from memories.errors import Refusal
 from memories.text import required_name
-from memories.transactions import record_soon, writing
+from memories.transactions import recording, writing
 
 SHORT_TOKEN_LIFE = timedelta(minutes=15)
 _CONTACT_PRECISION = timedelta(minutes=1)
@@ -77,7 +77,7 @@ def extension_with_token(token: str) -> Device | None:
 def _checked_in(candidates: QuerySet[Device]) -> Device | None:
     device, now = candidates.filter(revoked_at=None).first(), timezone.now()
     if device and (not device.last_seen_at or abs(now - device.last_seen_at) > _CONTACT_PRECISION):
-        # A full disk must not shut a reader out.
-        with suppress(Refusal):
-            record_soon(lambda: candidates.update(last_seen_at=now))
+        # A full disk or a long import must not hold a reader up.
+        with suppress(Refusal), recording(patience=0):
+            candidates.update(last_seen_at=now)
     return device

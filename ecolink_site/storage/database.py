@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import sqlite3
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -96,15 +97,17 @@ def settle() -> None:
     """
     file = sqlite_files.location()
     log = file and file.with_name(f"{file.name}-wal")
-    if not log or not log.exists() or not log.stat().st_size:
-        return
-    if pool_file.is_overwritten():
-        # Its pages belong to the file that is gone.
-        os.truncate(log, 0)
-        return
-    with suppress(DatabaseError, Refusal), connection.cursor() as cursor:
-        cursor.execute("PRAGMA busy_timeout = 0")
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    # Whatever stands in the way now, the next round tries again.
+    with suppress(OSError, sqlite3.Error, DatabaseError, Refusal):
+        if not log or not log.stat().st_size:
+            return
+        if pool_file.is_overwritten():
+            # Its pages belong to the file that is gone.
+            os.truncate(log, 0)
+            return
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA busy_timeout = 0")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _create(file: Path) -> None:

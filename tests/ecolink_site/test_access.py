@@ -22,9 +22,11 @@ SOME_UUID = "6c566944-0d43-4cb0-bd8a-9f51379ab226"
     ],
 )
 def test_the_extension_cannot_reclassify_delete_or_accept(extension_api, method, path):
-    url = "/api/v1/" + path.format(ref=make_fact().ref)
+    fact = make_fact()
+    url = "/api/v1/" + path.format(ref=fact.ref)
+    body = {"version": fact.version, "injectionPolicy": "universal"}
 
-    assert getattr(extension_api, method)(url).status_code == 403
+    assert getattr(extension_api, method)(url, body, format="json").status_code == 403
 
 
 def test_a_short_token_ends_when_it_is_revoked(extension_api):

@@ -43,7 +43,8 @@ class OutOfReach(Refusal):
 
 
 def require_within_reach() -> None:
-    needed = (_CODE_FOLDER, Path(sys.prefix), settings.ECOLINK_HOME, environment.database_file())
+    pythons = Path(sys.prefix), Path(sys.base_prefix)
+    needed = (_CODE_FOLDER, *pythons, settings.ECOLINK_HOME, environment.database_file())
     for folder in _login_item().closed_folders():
         if any(path.resolve().is_relative_to(folder.resolve()) for path in needed):
             raise OutOfReach(folder=folder)
