@@ -1,7 +1,6 @@
 """Time search by meaning beside mem0 and PyTorch, and weigh the service on the large pool."""
 
 import argparse
-import json
 import os
 import sqlite3
 import subprocess
@@ -22,6 +21,7 @@ from tests.benchmarks.bench import LARGE, Bench, Size  # noqa: E402
 from tests.benchmarks.calls import Workload, median_ms  # noqa: E402
 from tests.benchmarks.client import Client  # noqa: E402
 from tests.benchmarks.meaning import floor  # noqa: E402
+from tests.benchmarks.meaning.rival import ask_peer  # noqa: E402
 from tests.benchmarks.tables import against, ms, print_table  # noqa: E402
 from tests.support.installation import Installation  # noqa: E402
 from tests.support.search_model import encoder, environment, wait_for_state  # noqa: E402
@@ -36,13 +36,6 @@ _FACTS = """
     JOIN memories_embedding ON memories_embedding.entry_id = memories_entry.id
     WHERE kind = 'fact'
 """
-
-
-def ask_peer(bench, python, job, texts, *files):
-    file = bench.scratch / "texts.json"
-    file.write_text(json.dumps(texts), "utf-8")
-    command = [python, Path(__file__).with_name("peers.py"), job, file, *files]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def embedding_row(bench, python):

@@ -2,6 +2,7 @@
 
 peers.py embed TEXTS.json                    facts a second in PyTorch
 peers.py search TEXTS.json VECTORS.npy       mem0's milliseconds for each question
+peers.py rank GROUPS.json                    the ids of mem0's best ten for each question
 peers.py reference                           what test_encoder.py compares with
 """
 
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 os.environ.update(MEM0_TELEMETRY="False", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -40,14 +42,12 @@ def embed(texts):
     return len(facts) / (time.process_time() - start)
 
 
-def search(texts, vectors):
-    """The store is filled with vectors that Ecolink has made, since adding is not what is timed."""
-    import numpy as np
+@contextmanager
+def mem0():
     import torch
     from mem0 import Memory
 
     torch.set_num_threads(1)
-    texts = json.loads(Path(texts).read_text("utf-8"))
     with tempfile.TemporaryDirectory() as folder:
         store = {"path": folder, "embedding_model_dims": 384}
         options = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
@@ -63,6 +63,16 @@ def search(texts, vectors):
                 "history_db_path": f"{folder}/history.db",
             }
         )
+        yield memory
+        memory.vector_store.client.close()
+
+
+def search(texts, vectors):
+    """The store is filled with vectors that Ecolink has made, since adding is not what is timed."""
+    import numpy as np
+
+    texts = json.loads(Path(texts).read_text("utf-8"))
+    with mem0() as memory:
         first, *others = texts["facts"]
         memory.add(first, user_id="owner", infer=False)
         [added] = memory.vector_store.list()[0]
@@ -77,8 +87,20 @@ def search(texts, vectors):
             found = memory.search(question, filters={"user_id": "owner"}, top_k=10)
             times.append(1000 * (time.perf_counter() - start))
             assert found["results"]
-        memory.vector_store.client.close()
         return times
+
+
+def rank(groups):
+    """Each group is a user of its own, with `facts` by id, and `questions`."""
+    ranked = []
+    with mem0() as memory:
+        for user, group in enumerate(json.loads(Path(groups).read_text("utf-8"))):
+            for name, fact in group["facts"].items():
+                memory.add(fact, user_id=str(user), metadata={"name": name}, infer=False)
+            for question in group["questions"]:
+                found = memory.search(question, filters={"user_id": str(user)}, top_k=10)
+                ranked.append([one["metadata"]["name"] for one in found["results"]])
+    return ranked
 
 
 def reference():
@@ -94,5 +116,5 @@ def reference():
 
 
 if __name__ == "__main__":
-    job = {"embed": embed, "search": search, "reference": reference}[sys.argv[1]]
+    job = {"embed": embed, "search": search, "rank": rank, "reference": reference}[sys.argv[1]]
     print(json.dumps(job(*sys.argv[2:]), ensure_ascii=False))
