@@ -13,6 +13,7 @@ _SHAPES = re.compile(
       | (?:hf|npm|gsk)_[A-Za-z0-9]{30} | pypi-AgE[\w-]{20} | xox[a-z]-[\w-]{10}
       | (?:AKIA|ASIA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12} | AKID[A-Za-z0-9]{13} | AIza[\w-]{30}
       | eyJ[\w-]{8,}+\.eyJ[\w-]{8}  # JSON Web Token
+      | hooks\.slack\.com/services/\w+/\w+/\w{20}
       | \d{8,10}:AA[\w-]{30}  # Telegram bot
       | [Bb]earer[ ](?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16} | Authorization:[ ]?Basic[ ][\w+/]{12}
     )
@@ -25,24 +26,39 @@ _SHAPES = re.compile(
 _ARGUMENT = re.compile(
     r"""
       \b(?:mysql\w*|mariadb[\w-]*)[ ][^\n]{0,200}?(?<=[ ])-p["']?([!#-&(-~]+)
-    | \b(?:sshpass|mongo\w*|docker[ ]login)[ ][^\n]{0,200}?(?<=[ ])-p[ ]?["']?([!#-&(-~]+)
+    | \b(?:sshpass|mongo(?!d\b)\w*|(?:docker|podman|az|oc|registry)[ ]login|7z|(?:un)?rar)
+        [ ][^\n]{0,200}?(?<=[ ])-p[ ]?["']?([!#-&(-~]+)
     | \b(?:redis|valkey)-cli[ ][^\n]{0,200}?(?<=[ ])(?:-a|--pass)[ ]["']?([!#-&(-~]+)
     | \b(?:curl|https?)[ ][^\n]{0,200}?(?<=[ ])(?:-u|-a|--user|--auth)
         [ =]?["']?[^\s:]{0,80}:([!#-&(-~]+)
-    | (?:--(?:[a-z]+-)?password|\brequirepass)[ =]["']?(?!-)([!#-&(-~]+)
+    | \b(?:sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub)[ ][^\n]{0,200}?(?<=[ ])-P[ ]?["']?([!#-&(-~]+)
+    | \bldap[a-z]+[ ][^\n]{0,200}?(?<=[ ])-w[ ]?["']?([!#-&(-~]+)
+    | \b(?:smbclient|lftp)[ ][^\n]{0,200}?(?<=[ ])-[Uu][ ]?["']?[^\s%,]{1,80}[%,]([!#-&(-~]+)
+    | \b(?:sqlplus|expdp|impdp)[ ]\w{1,80}/([!#-&(-?A-~]+)
+    | \bhtpasswd[ ]-\w{0,4}b\w{0,4}[ ]\S{1,200}[ ]\S{1,80}[ ]["']?([!#-&(-~]+)
+    | \becho[ ]["']?([!#-&(-~]{1,200}+)["']?[ ]?\|[ ]?sudo[ ]-S
+    | (?:--(?:[a-z]+-)?password|-(?:store|key)pass|\brequirepass)[ =]["']?(?!-)([!#-&(-~]+)
+    | -pass(?:in|out)?[ ]pass:([!#-&(-~]+)
     | (?i:\bidentified[ ]by|\bwith[ ]password)[ ]'([^'\n]+)
     | (?i:cookie)s?[ ]?[:是为][ ]?(?:[\w.-]{1,40}=[^\s;]{0,11};[ ]?){0,9}[\w.-]{1,40}=([^\s;]{12,})
-    | (?i:sess(?:ion)?[_-]?(?:id|data|token)|\bconnect\.sid|\bbduss)=(?![a-z_]+[.,()\[])([^\s;]{6,})
+    | (?i:sess(?:ion)?[_-]?(?:id|data|token)|\bconnect\.sid|\bbduss|cookie:[ ]?sid)
+        =(?![a-z_]+\d?[.,()\[])([^\s;]{6,})
     """,
     re.ASCII | re.VERBOSE,
 )
 _STAND_INS = {"password", "pass", "pwd", "passwd", "token", "xxx", "xxxx", "..."}
 # A wallet's twelve or more words, after their label.
 _SEED_PHRASE = re.compile(
-    r"(?:(?:seed|recovery|backup|secret)[ _](?:phrase|words)|mnemonic|wallet[ _]seed|助记词|助記詞)"
-    r"[^\n]{0,30}?(?<![a-z])"
-    r"(?:(?!(?:the|and|for|with|are|his|her|their|was|not|has)\b)[a-z]{3,8}\b[\s,、\d.]{0,6}){12}",
-    re.IGNORECASE | re.ASCII,
+    r"""
+    (?: (?:seed|recovery|backup|secret)[ _](?:phrase|words) | mnemonic | wallet[ _]seed | seed:
+      | 助[记記][词詞] | (?:恢复|种子)短语
+    ) .{0,30}?
+    (?: (?<![a-z])
+        (?:(?!(?:the|and|for|with|are|his|her|their|was|not|has)\b)[a-z]{3,8}\b[\s,、\d.]{0,6}){12}
+      | (?:[\u4e00-\u9fff][ ,、]){11}[\u4e00-\u9fff]
+    )
+    """,
+    re.IGNORECASE | re.ASCII | re.DOTALL | re.VERBOSE,
 )
 
 # Most labels may end a longer word, as in `dbPassword` and `accessToken`.
@@ -81,7 +97,9 @@ _REFERENCE = re.compile(
     r"\$\{?[A-Z_]+\}?|[<{%~(\[].*|\.{0,2}/\w+/.*|\.env.*|\*+|[A-Z]+(?:_[A-Z]+)+"
     r"|(?:os\.|process\.)?env\w*[.\[(].*|\d+-[a-z]+"
     r"|\d+:\d+|/[a-z_-]+|[A-Z]:[\\/].*"
-    r"|[A-Za-z_]+(?:\.\w+)*\((?!\d).*|(?:self|this|settings|config|req(?:uest)?|args)[.\[].*"
+    r"|[A-Za-z_]+(?:\.\w+)*[(\[](?!\d).*|(?:self|this|settings|config|req(?:uest)?|args)\..*"
+    r"|(?:[A-Za-z_]+\.)+(?i:[a-z_]*(?:password|token|secret|key)[a-z_]*)"
+    r"|(?:hashed|raw|plain|new|old|user|db)_?[Pp]assword"
     r"|(?i:1password|bitwarden|keepass\w*|lastpass|argon2\w*|[bs]crypt|pbkdf2\S*"
     r"|(?:sha|aes|rsa|hs|rs|base|md|sm|erc|trc|bep)-?\d{1,4}|ed25519|oauth[\d.]*|[a-z]+\d+k_base"
     r"|id_(?:rsa|ed25519|ecdsa)\w*|[\w./-]+\.(?:pem|key|ppk|json|ya?ml|toml|txt))"

@@ -19,10 +19,10 @@ _EXAMPLE_BODIES = {"one short fact", "事实内容", "记忆内容"}
 _PLACEHOLDER = re.compile(r"[\[{<(【（]{1,2}[\w\s'’.…/|-]*+[\]}>)】）]{1,2}|[.…]*+")
 
 _NAME = r"(?:DSM|BDS):memory_write"
-_VALUE = r""""[^"]*+"|'[^']*+'|“[^”]*+”|&quot;.*?&quot;|[^\s"'/>&]++"""
+_VALUE = r""""[^"]*+"|'[^']*+'|[“”][^“”]*+[“”]|&quot;.*?&quot;|(?:[^\s"'/>&,]|[/,](?=\w))++"""
 _START = re.compile(rf"(?:<|&lt;){_NAME}\b", re.IGNORECASE)
 _OPENER = re.compile(
-    rf"{_START.pattern}(?P<attributes>(?:\s*+[\w-]++\s*+=\s*+(?>{_VALUE})|\s++private\b)*+)"
+    rf"{_START.pattern}(?P<attributes>(?:[\s,，]*+[\w-]++\s*+=\s*+(?>{_VALUE})|\s++private\b)*+)"
     r"\s*+(?P<empty>/?)(?:>|&gt;)",
     re.IGNORECASE,
 )
@@ -116,7 +116,7 @@ def _markup_at(text: str, start: int, limit: int) -> Markup | None:
 def _unquote(value: str) -> str:
     if value.startswith("&quot;"):
         return value.removeprefix("&quot;").removesuffix("&quot;")
-    return value[1:-1] if value[0] in "\"'“" else value
+    return value[1:-1] if value[0] in "\"'“”" else value
 
 
 def _tag_of(attributes: dict[str, str], body: str) -> Tag | None:

@@ -119,3 +119,16 @@ def test_any_text_gives_tags_in_order_that_never_overlap(text):
 
 def test_no_part_of_a_tag_is_a_tag():
     assert not any(parse_tags(TEA[:cut]) for cut in range(len(TEA)))
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        'key="shop/db", importance="always"',
+        "key=”shop/db” importance=”always”",
+        "key=shop/db importance=always",
+    ],
+)
+def test_loosely_written_attributes_are_read(attributes):
+    (read,) = parse_tags(f"<DSM:memory_write {attributes}>MySQL</DSM:memory_write>")
+    assert read[:3] == ("shop/db", "MySQL", "always")
