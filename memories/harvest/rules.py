@@ -268,6 +268,7 @@ class _Answer:
                 name=statement.name,
                 entry=fact,
                 role=role,
+                said_in=self.pool_id,
                 message=self.message,
                 number=fact.number,
             )

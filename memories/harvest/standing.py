@@ -7,7 +7,6 @@ from memories.harvest.rules import is_forbidden, is_storable
 from memories.harvest.statements import Statement
 from memories.harvest.tags import Tag
 from memories.models import Entry, Kind, Mention, Preferences, Suggestion, Version
-from memories.text import MAX_NAME_CHARS
 
 _TEXTS_COMPARED = 200
 
@@ -30,7 +29,7 @@ def standing_of(
     statement = Statement(tag, pool_id, conversation)
     stored = _stored(statement, plain)
     if stored and stored.digest == stored.entry.digest:
-        return Standing("remembered", stored.entry, replaced=_replaced_by(stored, conversation))
+        return Standing("remembered", stored.entry, replaced=_replaced_by(stored, statement))
     if twin := statement.twin or statement.twin_at_home:
         return Standing("remembered", twin)
     if suggestion := statement.waiting_suggestion() or _waiting_as_rendered(statement, plain):
@@ -45,7 +44,7 @@ def _stored(statement: Statement, plain: Callable[[str], str] | None) -> Version
     """The tag's text in a live fact, wherever that has moved: a current text if there is one."""
     named = [one.entry for one in statement.mentions if one.role != Mention.Role.SHOWN]
     texts = Version.objects.select_related("entry__pool").order_by("-id")
-    own = texts.filter(origin=statement.conversation[:MAX_NAME_CHARS]).exclude(origin="")
+    own = texts.filter(origin=statement.origin).exclude(origin="")
     nearby = texts.filter(entry__in=[*named, *statement.namesakes])
     if plain:
         shown = plain(statement.tag.content)
@@ -59,8 +58,8 @@ def _stored(statement: Statement, plain: Callable[[str], str] | None) -> Version
     return min(live, key=lambda text: text.digest != text.entry.digest, default=None)
 
 
-def _replaced_by(text: Version, conversation: str) -> str | None:
-    if text.number == 1 or text.origin != conversation[:MAX_NAME_CHARS]:
+def _replaced_by(text: Version, statement: Statement) -> str | None:
+    if text.number == 1 or text.origin != statement.origin:
         return None
     return text.entry.versions.get(number=text.number - 1).content
 
@@ -70,7 +69,6 @@ def _waiting_as_rendered(
 ) -> Suggestion | None:
     if plain is None:
         return None
-    origin = statement.conversation[:MAX_NAME_CHARS]
-    waiting = Suggestion.objects.filter(status=Suggestion.Status.WAITING, origin=origin)
+    waiting = Suggestion.objects.filter(status=Suggestion.Status.WAITING, origin=statement.origin)
     shown = plain(statement.tag.content)
     return next((one for one in waiting if plain(one.content) == shown), None)

@@ -25,7 +25,7 @@ from memories.models import (
 )
 from memories.models.pools import POOL_CODE
 from memories.queries.pools import projects
-from memories.text import digest_of, unnumbered
+from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
 
 
 class Statement:
@@ -34,6 +34,8 @@ class Statement:
     def __init__(self, tag: Tag, pool_id: str, conversation: str) -> None:
         self.tag = tag
         self.conversation = conversation
+        self.origin = conversation[:MAX_NAME_CHARS]
+        self._said_here = Q(origin=self.origin) & ~Q(origin="")
         speaker = Pool.objects.filter(id=pool_id).select_related("merged_into").first()
         heir = speaker and (speaker.merged_into or speaker)
         self.own_pool = heir.id if heir else pool_id
@@ -61,7 +63,7 @@ class Statement:
         if self.key:
             found = entries.keyed_like(self.key).filter(pool__in=self.pools)
         else:
-            nearby = Q(entry__pool__in=self.pools) | Q(origin=self.conversation) & ~Q(origin="")
+            nearby = Q(entry__pool__in=self.pools) | self._said_here
             texts = Version.objects.filter(nearby, digest=self.text_digest)
             found = entries.filter(id__in=texts.values("entry"))
         facts = [entry for entry in found if entry.kind == Kind.FACT]
@@ -88,8 +90,7 @@ class Statement:
 
     def _is_its_own(self, fact: Entry) -> bool:
         if fact.pool_id == SHARED:
-            written_here = fact.versions.filter(origin=self.conversation).exclude(origin="")
-            return not self.prefix and written_here.exists()
+            return not self.prefix and fact.versions.filter(self._said_here).exists()
         # An import leaves `always` facts in their chat's pool.
         return self.names_own_pool or self.home != SHARED or fact.importance == Importance.ALWAYS
 
@@ -138,7 +139,7 @@ class Statement:
 
     def waiting_suggestion(self) -> Suggestion | None:
         waiting = Suggestion.objects.filter(digest=self.digest, status=Suggestion.Status.WAITING)
-        nearby = Q(pool=self.home) | Q(origin=self.conversation) & ~Q(origin="")
+        nearby = Q(pool=self.home) | self._said_here
         return waiting.filter(Q(target=self.target) | nearby if self.target else nearby).last()
 
     def rejected_at(self) -> datetime | None:

@@ -151,12 +151,18 @@ _HARMLESS_EN = r"""
 _PERSONAL_ZH = r"""
     我(?![们司]) 本人 老[婆公] 妻子 丈夫 [男女]朋友 [父母]亲 [爸妈] 儿子 女儿 [去要][^,。]{0,6}复诊
     用户[最近目前已经正在下上本周月去今明年天被]{0,4}(?:确诊|患|得了|在[吃服找]|打算|准备|欠|怀孕)
-    用户的?(?:[月年]薪|工资|房贷)[是为约]?\s?\d
+    用户有[^,。]{0,6}[病症癌] 确诊了 被诊断 在吃 做(?:化疗|放疗|透析) 欠了.{0,4}[贷钱万]
+    (?:离婚|分手|怀孕|失业|被裁)了
+    (?:正在|打算|准备|计划|考虑|想)(?:离婚|跳槽|辞职|离职|[找换]工作)
+    (?:[月年]薪|工资|房贷)[是为约]?\s?[\d一两二三四五六七八九十]+\.?\d*[万千百kw\d]
 """
-_PERSONAL_EN = """
-    i(?![s/]) my(?!_sql) wife husband (?:boy|girl)friend mom mum dad
-    user_(?:suffers|takes|owes|earns) user_(?:was|has_been)_diagnosed
-    user_is_(?:pregnant|interviewing|job|getting)
+_PERSONAL_EN = r"""
+    i(?![s/]) my(?!_sql) wife husband (?:boy|girl)friend mom mum dad diagnosed_with
+    (?:his|her)_(?:son|daughter|mother|father|partner) user_(?:suffers|takes|owes|earns)
+    (?<!each_)(?<!a_)user_has_(?!(?:an?|one|many|no|to|the)_)\w+ user_was_diagnosed
+    user_is_(?:pregnant|interviewing|job|getting|going_through|looking_for|taking|seeing|in_debt)
+    user's_(?:salary|income|mortgage|debt)_is_(?:about_)?[$€£¥]?\d+\w*
+    ^user_(?:health|medication|debt|job_search)(?=:)
 """
 
 

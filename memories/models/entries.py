@@ -47,6 +47,10 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         undecided = self.facts().filter(private=False, privacy_chosen=False, policy=Policy.MANUAL)
         return undecided.exclude(models.Exists(from_dsh), pool__kind=Pool.Kind.PROJECT)
 
+    def unjudged(self) -> "EntryQuerySet":
+        """Entries whose present text the search model has not read."""
+        return self.exclude(embedding__digest=models.F("digest"))
+
     def keyed_like(self, key: str) -> "EntryQuerySet":
         """Match a key in any case, since memory tags lower-case theirs."""
         return self.alias(lower_key=Lower("key")).filter(lower_key=Lower(models.Value(key)))
@@ -135,6 +139,11 @@ class Entry(models.Model):
     @property
     def reach(self) -> Reach:
         return Reach.PRIVATE if self.private else Reach(self.policy)
+
+    @property
+    def is_public(self) -> bool:
+        """Unlike `reach`, this heeds a private pool."""
+        return not (self.private or self.pool.private)
 
     @property
     def is_protected(self) -> bool:

@@ -78,7 +78,7 @@ class HarvestedMessage(models.Model):
 class Mention(models.Model):
     """A conversation knows an entry by a name, so a tag with that name may correct it.
 
-    It holds digests, and no text.
+    It holds digests and ids, and no text.
     """
 
     class Role(models.TextChoices):
@@ -92,7 +92,9 @@ class Mention(models.Model):
     name = models.CharField(max_length=32, blank=True)
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="mentions")
     role = models.CharField(max_length=8, choices=Role)
-    # For a tag: its message, and the version that holds its text.
+    # For a tag: the id of its chat's or workspace's pool, which may not exist yet, its message,
+    # and the version that holds its text.
+    said_in = models.CharField(max_length=MAX_NAME_CHARS, blank=True)
     message = models.CharField(max_length=32, blank=True)
     number = models.PositiveIntegerField(default=0)
 

@@ -1,8 +1,10 @@
 """Putting a web chat, or a folder inside a workspace, under its project."""
 
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from memories import changes
+from memories.errors import Conflict
 from memories.models import (
     SHARED,
     Change,
@@ -18,9 +20,23 @@ from memories.queries.lookup import entry_named
 from memories.queries.pools import chat_pool_id
 from memories.services.entries import Provenance, entry_revise, fact_add_beside
 from memories.services.organising import entries_relocate, pools_merge
-from memories.services.pools import free_project_name, pool_ensure, pool_find, pool_rename
+from memories.services.pools import (
+    free_project_name,
+    hide_what_was_said_in,
+    pool_ensure,
+    pool_find,
+    pool_rename,
+    pool_set_private,
+)
 from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
 from memories.transactions import writing
+
+
+class IsProject(Conflict):
+    """Filing it would move what other chats and workspaces have put there."""
+
+    code = "is_project"
+    template = _("This chat's pool has become a project. Merge it into another in Ecolink itself.")
 
 
 @writing()
@@ -28,6 +44,8 @@ def workspace_join(project_id: str, name: str, subfolder_pool_id: str) -> str:
     """Return the project's pool, which takes in the one that 0.1.0 made for a folder inside it."""
     is_new = not Pool.objects.filter(id=project_id).exists()
     heir = pool_ensure(project_id, name=name, kind=Pool.Kind.PROJECT)
+    if is_new and Pool.objects.filter(id=subfolder_pool_id, private=True).exists():
+        pool_set_private(heir, private=True)
     if subfolder_pool_id != project_id:
         # One that the user has merged elsewhere is left there.
         pools_merge([subfolder_pool_id], heir)
@@ -45,6 +63,8 @@ def chat_file(conversation: str, pool_id: str | None) -> None:
     after = own if not pool_id or pool_id == own else pool_ensure(pool_find(pool_id).id)
     if after == before:
         return
+    if pool_find(own).kind == Pool.Kind.PROJECT:
+        raise IsProject
     if before == own:
         Mention.objects.bulk_create(
             Mention(conversation=digest_of(conversation), entry_id=one, role=Mention.Role.BROUGHT)
@@ -58,6 +78,8 @@ def chat_file(conversation: str, pool_id: str | None) -> None:
     _take_back_writes(conversation, before, after)
     waiting = Suggestion.objects.filter(said_in=own, pool=before, target=None)
     waiting.exclude(importance=Importance.ALWAYS).update(pool=after)
+    if pool_find(after).private:
+        hide_what_was_said_in(after)
 
 
 def _take_along(conversation: str, before: str, after: str) -> None:
@@ -92,7 +114,7 @@ def _take_back_writes(conversation: str, before: str, after: str) -> None:
         if mention.name != Mention.name_for(fact.key) or fact.trashed_at:
             continue
         ours = fact.versions.get(number=mention.number)
-        blank = Entry(pool_id=after, key=fact.key, hints=fact.hints, private=fact.private)
+        blank = Entry(pool_id=after, key=fact.key, hints=fact.hints, private=not fact.is_public)
         by = Provenance(Source.WEB, origin, ours.timestamp, restricted=True)
         copy = fact_add_beside(blank, ours.content, by)
         theirs = fact.versions.exclude(origin=origin).order_by("number").last()

@@ -34,7 +34,7 @@ from memories.services.entries import (
     entry_saying,
     require_free_name,
 )
-from memories.services.pools import pool_ensure, pool_make_project
+from memories.services.pools import hide_what_was_said_in, pool_ensure, pool_find, pool_make_project
 from memories.text import clean_name, numbered_name, required_name
 from memories.transactions import writing
 
@@ -208,12 +208,14 @@ def pools_merge(pool_ids: Iterable[str], into: str) -> Placed:
         raise Invalid(_("The shared pool always stays. Merge the other pools into it instead."))
     Pool.objects.filter(merged_into__in=merged).update(merged_into=heir)
     Pool.objects.filter(id__in=[pool.id for pool in merged]).update(merged_into=heir)
-    if any(pool.kind == Pool.Kind.PROJECT for pool in merged):
-        pool_make_project(heir)
+    if project := next((pool for pool in merged if pool.kind == Pool.Kind.PROJECT), None):
+        pool_make_project(heir, discreet_name="" if project.private else project.name)
     placed = entries_relocate(Entry.objects.filter(pool__in=merged), heir)
     Suggestion.objects.filter(pool__in=merged, pool__private=True).update(private=True)
     for model in (Suggestion, Tombstone):
         model.objects.filter(pool__in=merged).update(pool=heir)
+    if pool_find(heir).private:
+        hide_what_was_said_in(heir)
     for pool in merged:
         changes.record(Change.Topic.POOL, Change.Action.CHANGED, pool.id)
     return placed

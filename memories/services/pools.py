@@ -8,7 +8,18 @@ from django.utils.translation import gettext_lazy as _
 
 from memories import changes
 from memories.errors import Conflict, Invalid, Missing, NameInUse
-from memories.models import SHARED, Change, Entry, Pool, Source, Suggestion, Tombstone, Version
+from memories.harvest.privacy import is_private
+from memories.models import (
+    SHARED,
+    Change,
+    Entry,
+    Mention,
+    Pool,
+    Source,
+    Suggestion,
+    Tombstone,
+    Version,
+)
 from memories.queries.pools import pool_ids_named, projects
 from memories.text import clean_name, digest_of, first_free, required_name
 from memories.transactions import writing
@@ -53,15 +64,20 @@ def project_create(name: str) -> str:
 
 
 @writing()
-def pool_choose(id_or_name: str) -> str:
-    """Return the id of the one pool that a user means. An unknown name makes a new project."""
-    found = pool_ids_named(required_name(id_or_name))
+def pool_choose(id_or_name: str, *, by_title: bool = True) -> str:
+    """Return the id of the one pool that a user means. An unknown name makes a new project.
+
+    Without `by_title`, so does the title of a chat.
+    """
+    wanted = required_name(id_or_name)
+    untitled = Pool.objects.filter(~Q(kind=Pool.Kind.CHAT) | Q(id=wanted))
+    found = pool_ids_named(wanted, None if by_title else untitled)
     if len(found) > 1:
         # A project comes before a chat of that title, and before a merged pool of that name.
-        found = [one.id for one in projects().filter(name__iexact=id_or_name.strip())] or found
+        found = [one.id for one in projects().filter(name__iexact=wanted)] or found
     if len(found) > 1:
         raise Invalid(_("Several pools have that name. Give the id of one."), pools=found)
-    return pool_ensure(found[0]) if found else project_create(id_or_name)
+    return pool_ensure(found[0]) if found else project_create(wanted)
 
 
 @writing()
@@ -76,11 +92,13 @@ def pool_rename(pool_id: str, name: str) -> None:
 
 
 @writing()
-def pool_make_project(pool_id: str) -> None:
-    """Models are told a project's name, unlike a chat's."""
+def pool_make_project(pool_id: str, *, discreet_name: str | None = None) -> None:
+    """Models are told a project's name, so `discreet_name` replaces a sensitive title."""
     pool = pool_find(pool_id)
     if pool.kind == Pool.Kind.CHAT:
-        _change(pool_id, kind=Pool.Kind.PROJECT, name=free_project_name(pool.name, pool_id))
+        is_telling = is_private(None, pool.name)
+        name = discreet_name if discreet_name is not None and is_telling else pool.name
+        _change(pool_id, kind=Pool.Kind.PROJECT, name=free_project_name(name, pool_id))
 
 
 @writing()
@@ -91,15 +109,21 @@ def pool_set_private(pool_id: str, *, private: bool) -> None:
     if private:
         # This overrules earlier choices, so that what leaves the pool stays private.
         Entry.objects.filter(pool=pool_id, private=False).update(privacy_chosen=False)
-        _hide_what_it_said(pool_id)
+        hide_what_was_said_in(pool_id)
 
 
-def _hide_what_it_said(pool_id: str) -> None:
-    """What its conversations have said about the user is in `shared`."""
+def hide_what_was_said_in(pool_id: str) -> None:
+    """For a private pool: what its conversations have said about the user is in `shared`."""
     speakers = Pool.objects.filter(Q(id=pool_id) | Q(merged_into=pool_id)).values("id")
+    tagged = Mention.objects.filter(said_in__in=speakers, role=Mention.Role.WROTE)
+    # Imports and release 0.1.0 left no mentions.
     in_dsh = Version.objects.filter(entry__pool=pool_id, source=Source.DSH).exclude(origin="")
     texts = Version.objects.filter(Q(origin__in=speakers) | Q(origin__in=in_dsh.values("origin")))
-    said = Entry.objects.filter(id__in=texts.filter(number=F("entry__number")).values("entry"))
+    current = Q(number=F("entry__number"))
+    said = Entry.objects.filter(
+        Q(id__in=tagged.filter(current).values("entry"))
+        | Q(id__in=texts.filter(current).values("entry"))
+    )
     facts = said.facts().filter(private=False, privacy_chosen=False).exclude(pool=pool_id)
     changes.record_entries(Change.Action.CHANGED, facts.live().only("ref"))
     facts.update(private=True)

@@ -80,7 +80,7 @@ def _add(suggestion: Suggestion) -> Entry:
 
 
 def _provenance(suggestion: Suggestion) -> Provenance:
-    return Provenance(suggestion.source, suggestion.origin)
+    return Provenance(suggestion.source, suggestion.origin, dated=suggestion.timestamp)
 
 
 @writing()

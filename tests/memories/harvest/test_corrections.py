@@ -236,3 +236,9 @@ def test_reviewing_everything_still_keeps_two_chats_namesakes(chat, other):
     Preferences.store(review_everything=True)
     suggestion_accept(other.says(MANGO)[0].suggestion.uuid)
     assert facts() == BOTH
+
+
+def test_an_accepted_text_has_the_date_of_its_message(chat):
+    Preferences.store(review_everything=True)
+    said = days_ago(300)
+    assert suggestion_accept(chat.says(MANGO, at=said)[0].suggestion.uuid).timestamp == said

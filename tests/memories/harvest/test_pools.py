@@ -4,7 +4,7 @@ import pytest
 
 from memories.errors import NameInUse
 from memories.models import SHARED, Pool
-from memories.services.filing import chat_file, workspace_join
+from memories.services.filing import IsProject, chat_file, workspace_join
 from memories.services.organising import artifact_moved_from, entries_move, pools_merge
 from memories.services.pools import (
     PoolNotEmpty,
@@ -82,9 +82,24 @@ def test_only_an_empty_pool_is_deleted(chat, shop):
     assert facts() == {("chat", "cache", "Redis")}
 
 
-def test_a_chat_s_pool_that_takes_in_a_project_becomes_one(shop):
+@pytest.mark.parametrize(("title", "told"), [("网店", "网店"), ("网店的贷款逾期了", "shop")])
+def test_a_chat_s_pool_that_takes_in_a_project_becomes_one(shop, title, told):
+    pools_merge([shop], make_chat("chat", title))
+    assert Pool.objects.get(id="chat").public_name == told
+
+
+def test_filing_a_chat_never_moves_a_whole_project(shop, blog):
+    make_fact("MySQL", "db", pool=shop)
     pools_merge([shop], make_chat("chat", "网店"))
-    assert Pool.objects.get(id="chat").public_name == "网店"
+    with pytest.raises(IsProject):
+        chat_file("chat", blog)
+    assert facts() == {("chat", "db", "MySQL")}
+
+
+def test_a_new_project_may_be_called_what_a_chat_is():
+    make_chat("chat", "网店")
+    assert pool_choose("网店") == pool_choose("chat", by_title=False) == "chat"
+    assert Pool.objects.get(id=pool_choose("网店", by_title=False)).public_name == "网店"
 
 
 def test_a_subfolder_s_pool_joins_its_project_whose_name_it_may_share():

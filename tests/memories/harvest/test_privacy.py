@@ -7,6 +7,7 @@ from memories.errors import StaleVersion
 from memories.harvest.privacy import answer_is_private, is_private
 from memories.models import SHARED, Entry, Policy, Reach, Source
 from memories.services.entries import NoProject, Protected, Provenance, entry_update, fact_write
+from memories.services.filing import chat_file, workspace_join
 from memories.services.organising import (
     entries_add_privacy,
     entries_move,
@@ -121,6 +122,29 @@ def test_a_workspace_s_notes_about_itself_are_spared_also_when_the_user_edits_th
     assert dsh.writes(tag("fixture", SECRETS[0])).private
 
 
+@pytest.mark.parametrize(
+    ("text", "personal"),
+    [
+        ("确诊了甲状腺癌，下月手术", True),
+        ("用户有抑郁症", True),
+        ("正在找工作", True),
+        ("月薪三万", True),
+        ("User has ADHD", True),
+        ("The user is going through a divorce", True),
+        ("His daughter has leukemia", True),
+        ("The user's salary is $120k", True),
+        ("病历表记录确诊日期和用药", False),
+        ("工资单每月 5 号生成", False),
+        ("工资 5 号发放，由定时任务触发", False),
+        ("Each user has loans and a credit score", False),
+        ("The user has a salary field", False),
+    ],
+)
+def test_a_workspace_s_note_is_not_spared_when_it_is_about_the_user(text, personal):
+    assert is_private(None, text)
+    assert is_private(None, text, workspace_note=True) == personal
+
+
 @pytest.mark.parametrize("secret", SECRETS)
 def test_a_secret_that_the_user_pushes_is_kept_and_private(db, secret):
     fact, _added = fact_write(secret, Provenance(Source.DSH, "one"), pool_id=make_project())
@@ -184,9 +208,37 @@ def test_what_a_private_chat_says_about_the_user_is_private(chat):
 
 
 def test_so_is_what_a_private_workspace_has_said(db):
-    job = Speaker("one", "shop").says(tag("job", "Nurse", "always"), tag("db", "MySQL"))[0].entry
+    job = Speaker("one", "shop").writes(tag("job", "Nurse", "always"))
+    city = Speaker("two", "blog").writes(tag("city", "Oslo", "always"))
+    Speaker("three", "shop").says(tag("db", "MySQL"))
     pool_set_private("shop", private=True)
+    assert (fresh(job).private, fresh(city).private) == (True, False)
+
+
+@pytest.mark.parametrize("first_choices", [[], ["blog"]])
+def test_so_is_what_a_chat_said_before_it_was_filed_under_a_private_project(chat, first_choices):
+    job = chat.writes(tag("job", "Nurse", "always"))
+    for project in [*map(make_project, first_choices), make_project(private=True)]:
+        chat_file("chat", project)
     assert fresh(job).private
+
+
+def test_a_text_that_a_chat_takes_out_of_a_private_project_stays_private(chat):
+    project = make_project()
+    make_fact("Kim", "contact", pool=project)
+    chat_file("chat", project)
+    chat.says(tag("contact", "Kim"))
+    pool_set_private(project, private=True)
+    chat_file("chat", None)
+    assert (Entry.objects.count(), Entry.objects.public().count()) == (2, 0)
+
+
+def test_a_private_subfolder_makes_its_new_project_private(db):
+    Speaker("old", "folder").says(tag("db", "MySQL"))
+    pool_set_private("folder", private=True)
+    workspace_join("root", "shop", "folder")
+    Speaker("new", "root").says(tag("cache", "Redis"))
+    assert not Entry.objects.public().exists()
 
 
 @pytest.mark.parametrize("reach", Reach)
