@@ -51,7 +51,7 @@ class Chooser:
         self, room: int, own_pool: str, told: Collection[tuple[int, int]], removed: Sequence[Pick]
     ) -> None:
         self._room, self._budget, self._own_pool = room, Budget(room), own_pool
-        self._told, self._removed = told, {pick.ref for pick in removed}
+        self._told, self._removed = told, _with_twins({pick.ref for pick in removed})
         self._items: list[Item] = []
         self._missed: set[str] = set()
 
@@ -137,7 +137,8 @@ class Chooser:
 
     def _add_opening(self, opening: EntryQuerySet) -> int:
         """Returns how many found no room."""
-        due = opening.exclude(ref__in=self._removed)
+        gone = {item.entry.ref for item in self._items if len(item.text) == item.entry.chars}
+        due = opening.exclude(ref__in=self._removed | gone)
         if not (unsent := due.count()):
             return 0
 
@@ -175,6 +176,17 @@ class Chooser:
         if len(text) < entry.chars:
             name = f"{name or ''} [{offset}-{offset + len(text)}/{entry.chars}]".strip()
         return Item(entry, reason, text, line_for(name, entry.timestamp, text), offset)
+
+
+def _with_twins(refs: set[str]) -> set[str]:
+    """One line stands for the facts that say the same, so removing it removes them all."""
+    if not refs:
+        return refs
+    texts = Entry.objects.filter(ref__in=refs).values("digest")
+    alike = Entry.objects.live().filter(digest__in=texts).values_list("ref", "key", "digest")
+    says = {ref: (key, digest) for ref, key, digest in alike}
+    removed = {says[ref] for ref in refs & says.keys()}
+    return refs | {ref for ref in says if says[ref] in removed}
 
 
 def _cost(items: list[Item]) -> int:

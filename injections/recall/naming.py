@@ -1,6 +1,7 @@
 """The pools that a message names: a project by its bare name, and any pool as `#name`."""
 
 import re
+from collections import defaultdict
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -41,14 +42,16 @@ def pools_named(prompt: str, projects: list[Pool]) -> Named:
 
 def _spelled(text: str, projects: list[Pool]) -> list[Pool]:
     """Longer names first, so that "shopflow-admin" does not also name "shopflow"."""
+    by_name = defaultdict(list)
+    for project in projects:
+        by_name[_SEPARATORS.sub(" ", fold(str(project))).strip()].append(project)
     text, found = _SEPARATORS.sub(" ", text), []
-    for project in sorted(projects, key=lambda project: -len(str(project))):
-        name = _SEPARATORS.sub(" ", fold(str(project))).strip()
+    for name in sorted(by_name, key=len, reverse=True):
         if name in text and not _is_ordinary(name):
             before, after = (_is_latin(name[0]), _is_latin(name[-1]))
             whole = "(?<![a-z0-9])" * before + re.escape(name) + "(?![a-z0-9])" * after
             text, times = re.subn(whole, "\n", text)
-            found += [project] if times else []
+            found += by_name[name] if times else []
     return found
 
 

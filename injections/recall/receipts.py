@@ -8,8 +8,8 @@ from typing import NamedTuple
 from django.core import signing
 from django.utils.translation import gettext as _
 
-from injections.conversations import conversation_seen, conversation_stored
-from injections.models import Conversation
+from injections.conversations import conversation_seen
+from injections.models import Conversation, Recall
 from memories.errors import Invalid, Missing
 from memories.harvest.names import facts_note_shown
 from memories.models import Entry, Source, Version
@@ -47,15 +47,18 @@ def recall_mark_sent(signed: str, response: str, *, request: str = "", handle: s
     receipt = Receipt.verified(signed)
     if handle and receipt.conversation not in {"", digest_of(handle)}:
         raise Invalid(_("That recall belongs to another conversation."))
-    if handle:
-        seen = conversation_seen(handle, Source.WEB)
-        record_soon(lambda: _record(conversation_stored(seen), receipt, request, response))
-    elif receipt.conversation:
-        # Its row may still wait for a writer, but is ahead of this record.
-        noted = Conversation.objects.filter(digest=receipt.conversation)
-        record_soon(lambda: _record(noted.get(), receipt, request, response))
-    else:
+    if not (handle or receipt.conversation):
         raise Invalid(_("That recall was a preview, so name the conversation."))
+    record_soon(lambda: _record(_conversation_of(receipt, handle), receipt, request, response))
+
+
+def _conversation_of(receipt: Receipt, handle: str) -> Conversation:
+    """The caller is writing, so the record of the recall's own contact has been made."""
+    if handle:
+        return conversation_seen(handle, Source.WEB)
+    if conversation := Conversation.objects.filter(digest=receipt.conversation).first():
+        return conversation
+    raise Missing(_("No recall has that id."))
 
 
 def _record(conversation: Conversation, receipt: Receipt, request: str, response: str) -> None:
@@ -80,15 +83,15 @@ def _record(conversation: Conversation, receipt: Receipt, request: str, response
 
 def answer_regenerated(handle: str, old: str, new: str) -> None:
     """The new answer's branch knows all that the old one's did, as if it followed that answer."""
-    if new == old:
-        return
-    seen = conversation_seen(handle, Source.WEB)
+    recalls = Recall.objects.filter(conversation__digest=digest_of(handle))
+    link = {"parent_message": old, "response_message": new}
 
     def record() -> None:
-        recalls = conversation_stored(seen).recalls
         earlier = recalls.filter(response_message=old).last()
-        link = {"parent_message": old, "response_message": new}
         if earlier and not recalls.filter(**link).exists():
-            recalls.create(**link, filed_under=earlier.filed_under, projects=earlier.projects)
+            earlier.conversation.recalls.create(
+                **link, filed_under=earlier.filed_under, projects=earlier.projects
+            )
 
-    record_soon(record)
+    if new != old:
+        record_soon(record)

@@ -107,17 +107,21 @@ def recall_prepare(message: Message) -> Prepared:
 
 def _note_contact(handle: str, shown: list[Entry], own_pool: str, *, is_old: bool) -> None:
     """`is_old`: the chat began at some unknown time, so this contact does not date it."""
-    conversation = conversation_seen(handle, Source.WEB)
 
     def record() -> None:
+        conversation = conversation_seen(handle, Source.WEB)
         # Not left until the message is reported as sent: its answer may be harvested before that.
         facts_note_shown(handle, shown, own_pool)
         if is_old:
-            stored = Conversation.objects.filter(digest=conversation.digest)
-            stored.update(opening=Conversation.Opening.NONE)
+            Conversation.objects.filter(id=conversation.id).update(
+                opening=Conversation.Opening.NONE
+            )
 
     if shown or is_old:
+        # As one record, since each waits for the disk.
         record_soon(record)
+    else:
+        conversation_seen(handle, Source.WEB)
 
 
 def _in_force(
@@ -128,7 +132,8 @@ def _in_force(
         return []
     if named.projects:
         return named.projects
-    pool_ids = told.projects if filed_under == told.filed_under else [filed_under]
+    is_new_choice = message.project in projects or filed_under != told.filed_under
+    pool_ids = [filed_under] if is_new_choice else told.projects
     heirs = (projects[one].merged_into_id or one for one in pool_ids if one in projects)
     return [projects[heir] for heir in dict.fromkeys(heirs) if heir in projects]
 

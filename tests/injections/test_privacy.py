@@ -105,7 +105,9 @@ class World:
     def pair(self, one, other):
         if (old := self.entry(one)) != (new := self.entry(other)):
             digests = {"old_digest": old.digest, "new_digest": new.digest}
-            Replacement.objects.get_or_create(old=old, new=new, likelihood=1, **digests)
+            Replacement.objects.get_or_create(
+                old=old, new=new, likelihood=1, stated=True, **digests
+            )
 
     def entry(self, which):
         entries = list(Entry.objects.order_by("id"))

@@ -54,6 +54,11 @@ def test_a_chat_that_began_long_before_ecolink_gets_no_opening(chat, name):
     assert [chat.asks("Hello", parentMessageId=8)["prompt"] for _ in range(2)] == ["Hello"] * 2
 
 
+def test_regenerating_in_an_old_chat_does_not_make_it_a_new_one(chat, name):
+    chat.post("/recall/regenerated", messageId=8, responseMessageId=9)
+    assert keys(chat.asks("Hello", parentMessageId=9)) == []
+
+
 def test_a_chat_whose_first_message_missed_recall_gets_its_opening_once(chat, name):
     assert keys(chat.sends("Hello", 4, parentMessageId=2)) == ["name"]
     assert keys(chat.asks("Hello", parentMessageId=4)) == []
@@ -307,3 +312,9 @@ def test_a_conversation_is_named_when_asking_and_need_not_be_when_sending(chat, 
     path = f"/api/v1/recall/{chat.asks(QUESTION)['id']}/sent"
     assert chat.client.post(path, {"responseMessageId": 2}).status_code == 204
     assert keys(chat.asks(QUESTION)) == []
+
+
+def test_a_recall_whose_conversation_was_deleted_is_unknown(chat, database):
+    path = f"/api/v1/recall/{chat.asks(QUESTION)['id']}/sent"
+    Conversation.objects.all().delete()
+    assert chat.client.post(path, {"responseMessageId": 2}).status_code == 404

@@ -28,6 +28,7 @@ def _pool(db):
     ("prompt", "key"),
     [
         ("What should I feed my cat?", "cat_health"),
+        ("我家猫能吃普通猫粮吗", "cat_health"),
         ("What am I allergic to?", "allergy"),
         ("我用的是哪个编辑器", "editor"),
         ("where do I live", "home"),

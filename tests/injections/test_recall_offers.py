@@ -5,9 +5,11 @@ import pytest
 from injections.models import DEFAULT_BUDGET
 from memories.models.meaning import Replacement
 from memories.search import meaning
+from memories.services.entries import entry_update
 from memories.services.trash import entries_trash
 from tests.injections.sending import keys, offered
 from tests.support.factories import (
+    BY_USER,
     days_ago,
     make_artifact,
     make_chat,
@@ -60,6 +62,44 @@ def test_a_removed_fact_is_neither_sent_nor_offered(chat, old):
     reply = chat.asks(QUESTION, exclude=[old.ref, {"ref": name.ref}], include=[old.ref])
     assert (reply["items"], reply["offers"], reply["leftOut"]) == ([], [], 0)
     assert "2 am" not in reply["prompt"]
+
+
+def test_a_removed_text_does_not_go_from_another_pool_instead(chat):
+    for pool in ("one", "other"):
+        make_fact(f"The {QUESTION} is 2 am", "backup", pool=pool)
+    (shown,) = chat.asks(QUESTION, preview=True)["items"]
+    reply = chat.asks(QUESTION, exclude=[shown["ref"]])
+    assert (reply["items"], reply["offers"]) == ([], [])
+
+
+def test_a_long_universal_fact_that_went_as_a_pick_is_not_counted_as_left_out(chat):
+    fact = make_fact("长" * 1500, "long", universal=True)
+    reply = chat.asks("Hello", include=[fact.ref])
+    assert (keys(reply), reply["leftOut"]) == (["long"], 0)
+
+
+def test_a_message_goes_as_its_preview_showed(chat, old):
+    make_fact("Goes by Mei", "name", universal=True)
+    secret = make_fact(f"The secret {QUESTION}", "secret", private=True)
+    removed = make_fact(f"Another {QUESTION}", "another")
+    choices = {"include": [secret.ref], "exclude": [removed.ref]}
+    shown = chat.asks(QUESTION, preview=True, **choices)
+    assert keys(shown) == ["name", "secret", "old"]
+    assert chat.asks(QUESTION, **choices) | {"id": ""} == shown | {"id": ""}
+
+
+def test_a_fact_that_is_made_private_after_the_preview_is_then_only_offered(chat, old):
+    assert keys(chat.asks(QUESTION, preview=True)) == ["old"]
+    entry_update(old.ref, old.version, BY_USER, private=True)
+    reply = chat.asks(QUESTION)
+    assert (keys(reply), offered(reply)) == ([], {"old": "private"})
+
+
+def test_a_fact_that_is_changed_after_the_preview_is_news_for_the_next_message(chat, old):
+    shown = chat.asks(QUESTION, preview=True)
+    make_fact(f"The {QUESTION} is 3 am", "old")
+    chat.confirms(shown)
+    assert "3 am" in chat.asks(QUESTION)["block"]
 
 
 def test_a_pick_claims_room_first_and_one_that_cannot_go_is_counted(chat):

@@ -90,6 +90,18 @@ def test_filing_a_chat_overrules_an_earlier_name_and_yields_to_a_later_one(chat,
     assert chat.asks("Go on")["pools"] == []
 
 
+def test_choosing_the_chat_s_own_project_again_overrules_an_earlier_name(chat, projects):
+    chat_file("chat", projects["api"])
+    chat.sends("And in 茶仓?")
+    assert drawn_on(chat.sends(QUESTION, project=projects["api"])) == {"api"}
+    assert chat.asks("Go on")["pools"] == ["api"]
+
+
+def test_projects_whose_names_read_alike_are_named_together(chat, projects):
+    make_project("shopflow_admin")
+    assert set(chat.asks("shopflow_admin")["pools"]) == {"shopflow-admin", "shopflow_admin"}
+
+
 def test_a_project_s_entries_go_once_with_the_next_message_after_filing(chat, projects):
     for name in ("shopflow", "api"):
         make_fact(f"Rule {len(name)}", "rule", pool=projects[name], policy="project")
