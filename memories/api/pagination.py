@@ -20,13 +20,16 @@ class CatalogQuery(serializers.Serializer[Any]):
 class CatalogPagination(LimitOffsetPagination):
     """Pages of a `Listing`. DRF's own would pass over a bad offset or limit without a word."""
 
-    default_limit = DEFAULT_ROWS
-    max_limit = MAX_ROWS
-
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         self.asked = query_of(request, CatalogQuery)
         self.listing = Listing(queryset, self.asked["query"])
         return super().paginate_queryset(self.listing, request, view) or []  # type: ignore[arg-type]
+
+    def get_offset(self, request: Request) -> int:
+        return int(self.asked["offset"])
+
+    def get_limit(self, request: Request) -> int:
+        return min(int(self.asked["limit"]), MAX_ROWS)
 
     def get_paginated_response(self, data: Any) -> Response:
         offset, revision = self.asked["offset"], self.asked["revision"]

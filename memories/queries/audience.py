@@ -6,7 +6,14 @@ from django.db.models import Q, QuerySet
 
 from memories.models import SHARED, Entry, Kind, Pool
 from memories.models.entries import EntryQuerySet
-from memories.queries.pools import UnknownPool, near_names, pool_heir, pool_ids_named, projects
+from memories.queries.pools import (
+    UnknownPool,
+    near_names,
+    pool_heir,
+    pool_ids_coded,
+    pool_ids_named,
+    projects,
+)
 
 # The pools whose `public_name` is their name.
 _OPENLY_NAMED = Q(kind=Pool.Kind.PROJECT, private=False) & ~Q(name="")
@@ -77,8 +84,9 @@ class Audience:
         public = Pool.objects.filter(private=False).exclude(merged_into__private=True)
         if found := pool_ids_named(text, public.filter(_OPENLY_NAMED)):
             return found
-        coded = (pool for pool in public if text in {pool.id, pool.code})
-        return sorted({pool.merged_into_id or pool.id for pool in coded})
+        return (
+            [pool_heir(text)] if public.filter(id=text).exists() else pool_ids_coded(text, public)
+        )
 
 
 OWNER = Audience(is_model=False)

@@ -132,8 +132,8 @@ def _require_offset(offset: int, text: Version) -> None:
         raise Invalid(_("The text has only %(totalChars)d characters."), totalChars=text.chars)
 
 
-def outline_rows(handle: str, *, audience: Audience = OWNER, pool: str = "") -> list[SectionRow]:
-    content = entry_find(handle, pool=pool, audience=audience).current_version().content
+def outline_rows(handle: str) -> list[SectionRow]:
+    content = entry_find(handle).current_version().content
     return [
         {"title": title, "level": level, "offset": offset, "chars": chars}
         for title, level, offset, chars in markdown.outline(content)

@@ -1,5 +1,6 @@
 """Finding and listing pools."""
 
+import re
 from collections import Counter
 from difflib import get_close_matches
 from typing import TypedDict
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from memories.errors import Invalid
 from memories.models import SHARED, Pool
+from memories.models.pools import POOL_CODE
 from memories.text import CONTROLS, MAX_NAME_CHARS, digest_of
 
 _NEAR_NAMES = 5
@@ -42,13 +44,14 @@ def projects() -> QuerySet[Pool]:
 
 
 def pool_ids_named(id_or_name: str, pools: QuerySet[Pool] | None = None) -> list[str]:
-    """The pool with that id, else every pool with that name, else with that name in any case.
+    """The pool with that id, else every pool with that name, else with it in any case.
 
-    Merged pools lead to their heir.
+    Failing those, the pool with that code. Merged pools lead to their heir.
     """
     if id_or_name == SHARED:
         return [SHARED]
-    rows = (Pool.objects if pools is None else pools).values_list("id", "name", "merged_into")
+    pools = Pool.objects.all() if pools is None else pools
+    rows = pools.values_list("id", "name", "merged_into")
     found = list(rows.filter(Q(id=id_or_name) | Q(name=id_or_name)))
     found = [row for row in found if row[0] == id_or_name] or found
     if not found:
@@ -57,7 +60,13 @@ def pool_ids_named(id_or_name: str, pools: QuerySet[Pool] | None = None) -> list
         if wanted in _names_of_shared():
             return [SHARED]
         found = [row for row in rows if (row[1] or row[0]).casefold() == wanted]
-    return sorted({heir or own for own, _name, heir in found})
+    return sorted({heir or own for own, _name, heir in found}) or pool_ids_coded(id_or_name, pools)
+
+
+def pool_ids_coded(code: str, pools: QuerySet[Pool]) -> list[str]:
+    if not re.fullmatch(POOL_CODE, code):
+        return []
+    return [pool.merged_into_id or pool.id for pool in pools if pool.code == code]
 
 
 def _names_of_shared() -> set[str]:

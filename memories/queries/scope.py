@@ -22,7 +22,12 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
     pool = filters.CharFilter(method="in_pool", help_text="A pool's id or name.")
     kind = filters.ChoiceFilter(choices=Kind.choices)
     injectionPolicy = filters.ChoiceFilter(field_name="policy", choices=Policy.choices)
-    private = filters.BooleanFilter(method="by_privacy", help_text="Itself, or through its pool.")
+    # A BooleanFilter would take a word that it does not know for no filter at all.
+    private = filters.ChoiceFilter(
+        choices=[("true", "true"), ("false", "false")],
+        method="by_privacy",
+        help_text="Itself, or through its pool.",
+    )
     since = filters.IsoDateTimeFilter(method="written_since", help_text="An ISO date or time.")
 
     def __init__(self, data: Mapping[str, Any], audience: Audience = OWNER, **options: Any) -> None:
@@ -37,10 +42,10 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
     def in_pool(self, entries: EntryQuerySet, _field: str, id_or_name: str) -> EntryQuerySet:
         return entries.filter(pool__in=self.audience.pool_ids(id_or_name))
 
-    def by_privacy(self, entries: EntryQuerySet, _field: str, private: bool) -> EntryQuerySet:
-        return (
-            entries.filter(Q(private=True) | Q(pool__private=True)) if private else entries.public()
-        )
+    def by_privacy(self, entries: EntryQuerySet, _field: str, private: str) -> EntryQuerySet:
+        if private == "false":
+            return entries.public()
+        return entries.filter(Q(private=True) | Q(pool__private=True))
 
     def written_since(self, entries: EntryQuerySet, _field: str, start: datetime) -> EntryQuerySet:
         return entries.filter(timestamp__gte=min(max(start, UNDATED), _LATEST))
@@ -48,7 +53,7 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
 
 @dataclass(frozen=True)
 class Scope:
-    """The same filters, for callers that have no request. An empty one narrows nothing."""
+    """The same filters, for callers that have no request. A blank one narrows nothing."""
 
     key: str = ""
     pool: str = ""
@@ -57,7 +62,7 @@ class Scope:
     since: str | date | None = None
 
     def entries(self, audience: Audience = OWNER, *, searching: bool = False) -> EntryQuerySet:
-        if self.pool or self.key:
+        if self.pool.strip() or self.key.strip():
             entries = audience.entries()
         else:
             entries = audience.searched() if searching else audience.listed()

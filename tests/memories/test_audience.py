@@ -7,9 +7,10 @@ from memories.models import Pool
 from memories.queries.audience import ANY_MODEL, OWNER, Audience
 from memories.queries.catalog import catalog_page
 from memories.queries.lookup import entry_find
-from memories.queries.pages import body_page, outline_rows
+from memories.queries.pages import body_page
 from memories.queries.pools import UnknownPool, pool_rows
 from memories.queries.scope import Scope
+from memories.services.pools import pool_choose
 from tests.support.factories import days_ago, make_artifact, make_fact, only
 
 IN_SHOP = Audience(is_model=True, project="p1")
@@ -52,6 +53,13 @@ def test_it_gets_another_project_only_by_naming_it_or_its_entry():
     assert body_page("other", audience=IN_SHOP)["content"] == "tea in the blog"
 
 
+@pytest.mark.parametrize("name", ["pool", "key"])
+@pytest.mark.parametrize("blank", [" ", "\u3000", "\n"])
+def test_a_blank_filter_opens_no_other_project(name, blank):
+    assert keys(IN_SHOP, **{name: blank}) == ["own", "shared"]
+    assert "other" not in keys(IN_SHOP, "tea", **{name: blank})
+
+
 def test_its_own_name_for_a_fact_is_not_made_ambiguous_by_another_project():
     make_fact("coffee", "own", pool="p2")
 
@@ -69,9 +77,8 @@ def test_only_the_owner_gets_what_is_private():
     assert {row["key"] for row in rows if row["private"]} == {"sealed", "secret"}
     for row in (row for row in rows if row["private"]):
         for handle in (row["ref"], row["id"], row["key"], f"{row['pool']}/{row['key']}"):
-            for read in (body_page, outline_rows):
-                with pytest.raises(Missing):
-                    read(handle, audience=ANY_MODEL)
+            with pytest.raises(Missing):
+                body_page(handle, audience=ANY_MODEL)
 
 
 def test_a_model_knows_a_chat_by_a_code_that_it_can_use():
@@ -83,6 +90,15 @@ def test_a_model_knows_a_chat_by_a_code_that_it_can_use():
     told = [row, body_page(row["ref"], audience=IN_SHOP), ambiguous.value.as_json()]
     assert "吵架" not in json.dumps(told, ensure_ascii=False)
     assert set(keys(IN_SHOP, pool=row["pool"])) == {"chatted", "answer"}
+
+
+def test_the_owner_may_use_the_code_that_slash_commands_show():
+    chat, sealed = Pool.objects.get(id="c1"), Pool.objects.get(id="p3")
+
+    assert keys(OWNER, pool=sealed.code) == ["sealed"]
+    assert pool_choose(chat.code) == "c1"
+    with pytest.raises(UnknownPool):
+        keys(ANY_MODEL, pool=sealed.code)
 
 
 @pytest.mark.parametrize("name", ["和老婆吵架", "和老婆", "Divorce", "Divorc", "p3"])

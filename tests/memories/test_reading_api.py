@@ -76,6 +76,7 @@ def test_a_catalog_page_has_ten_rows_and_twenty_at_most(api):
     last = api.get("/api/v1/entries", {"offset": 20}).json()
     assert (last["total"], len(last["items"]), last["nextOffset"]) == (25, 5, None)
     assert refs(api, offset=10**30) == []
+    assert refs(api, offset="10.0", limit="5.0") == newest_first[10:15]
 
 
 def test_undated_entries_come_last_and_show_no_time(api):
@@ -141,10 +142,11 @@ def test_earlier_versions_are_listed_and_readable(api):
 
 
 @pytest.mark.parametrize("handle", ["ref", "uuid", "key"])
-def test_an_entry_is_found_by_ref_id_or_whole_name(api, handle):
-    artifact = make_artifact("图书角 系统方案")
+@pytest.mark.parametrize("part", ["content", "versions/1/content"])
+def test_an_entry_is_found_by_ref_id_or_whole_name(api, handle, part):
+    artifact = make_artifact("笔记/图书角 系统方案")
 
-    page = api.get(f"/api/v1/entries/{getattr(artifact, handle)}/content").json()
+    page = api.get(f"/api/v1/entries/{getattr(artifact, handle)}/{part}").json()
 
     assert page["ref"] == artifact.ref
 
@@ -184,6 +186,7 @@ def test_private_entries_can_be_listed_apart(api):
     public, private = make_fact("Likes tea"), make_fact("Likes gin", private=True)
 
     assert (refs(api, private="true"), refs(api, private="false")) == ([private.ref], [public.ref])
+    assert api.get("/api/v1/entries", {"private": "no"}).status_code == 400
 
 
 def test_since_takes_a_date_or_a_time(api, settings):
