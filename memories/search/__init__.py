@@ -3,21 +3,19 @@
 from memories.search.hits import Hit, Hits, highlights, locate, ranked, search
 from memories.search.indexing import (
     catch_up,
-    catch_up_if_free,
+    catch_up_briefly,
     forget,
     index_in_background,
     is_sound,
     rebuild,
 )
-from memories.search.locating import Match
 from memories.search.terms import fold
 
 __all__ = [
     "Hit",
     "Hits",
-    "Match",
     "catch_up",
-    "catch_up_if_free",
+    "catch_up_briefly",
     "fold",
     "forget",
     "highlights",

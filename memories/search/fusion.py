@@ -9,9 +9,9 @@ from memories.search.lookup import Member
 # What the nearest entry gets for its meaning, where all the query's words are worth 1.
 _MEANING = 0.7
 # Memories written one after another tend to share a topic, which only one of them may name.
-# So the best lend these shares of their scores, by how much later the borrower was written.
-_LOANS = {-2: 0.25, -1: 0.4, 1: 0.5, 2: 0.35}
-_LENDERS = 10
+# So neighbours of the best gain these shares of their scores, by how much later they were written.
+_NEIGHBOUR_SHARES = {-2: 0.25, -1: 0.4, 1: 0.5, 2: 0.35}
+_WITH_NEIGHBOURS = 10
 # A neighbour may be on another topic after all, so none passes the very best.
 _LEADERS = 5
 # Of equal matches, a paragraph tells more than a remark, and is more to the point than a report.
@@ -27,16 +27,16 @@ def fused(
     low, high = min(cosines.values(), default=0), max(cosines.values(), default=0)
     for pk, cosine in cosines.items():
         own[pk] = own.get(pk, 0) + _MEANING * ((cosine - low) / (high - low) if high > low else 1)
-    lenders = best_first(own, own)[:_LENDERS]
-    leaders = lenders[:_LEADERS]
-    loans = {pk: max(_LOANS.values()) * own[leaders[0]] for pk in leaders}
-    for lender in lenders:
-        for distance, share in _LOANS.items():
-            pk = lender + distance
-            if pk in own and members[pk].pool_id == members[lender].pool_id:
-                loans[pk] = max(loans.get(pk, 0), share * own[lender])
+    best = best_first(own, own)[:_WITH_NEIGHBOURS]
+    leaders = best[:_LEADERS]
+    bonuses = {pk: max(_NEIGHBOUR_SHARES.values()) * own[leaders[0]] for pk in leaders}
+    for anchor in best:
+        for distance, share in _NEIGHBOUR_SHARES.items():
+            pk = anchor + distance
+            if pk in own and members[pk].pool_id == members[anchor].pool_id:
+                bonuses[pk] = max(bonuses.get(pk, 0), share * own[anchor])
     return {
-        pk: (score + loans.get(pk, 0)) * (1 if pk in leaders else _fullness(members[pk].chars))
+        pk: (score + bonuses.get(pk, 0)) * (1 if pk in leaders else _fullness(members[pk].chars))
         for pk, score in own.items()
     }
 

@@ -34,8 +34,6 @@ class Hit:
     query: Query
     entry: Entry
     text: str
-    # Whether the name or the text holds the query as typed.
-    literal: bool
     # Words and meaning together. It compares only with those of the same search.
     score: float
     # The sum of the shared terms' inverse document frequencies.
@@ -91,7 +89,6 @@ class Hits:
             self._query,
             entry,
             entry.content,  # type: ignore[attr-defined]
-            literal=entry.id in ranking.tiers and ranking.tiers[entry.id].is_literal,
             score=ranking.scores.get(entry.id, 0),
             meaning=ranking.cosines.get(entry.id),
             **(words.overlap(entry.id) if words else Overlap())._asdict(),
@@ -104,7 +101,8 @@ def search(
     """Search `entries`. The audience only decides which pools are found by their names.
 
     A caller that judges hits for itself asks `loosely` for that many of the best by words and as
-    many by meaning, however weak, with no precedence for the question as typed.
+    many by meaning, however weak, with no precedence for the question as typed. Such a search is
+    quick even while the index has a long backlog, since it leaves most of that out.
     """
     query = parse(question)
     ranking = Ranking(query, entries, audience.searchable_pools(query.text), loosely)

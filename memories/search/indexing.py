@@ -5,10 +5,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
+from itertools import accumulate
 from typing import NamedTuple
 
 from django.db import DatabaseError, connection
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from memories import changes
 from memories.errors import Refusal
@@ -24,6 +25,7 @@ _BATCH_CHARS = 300_000
 # Few, since a row may hold 1.5 MB.
 _TEXTS_AT_ONCE = 20
 _POLL_SECONDS = 1
+_BRIEF_SECONDS = 1
 _STAMPED = ("id", "key", "hints", "digest")
 
 logger = logging.getLogger(__name__)
@@ -35,7 +37,7 @@ class Position(NamedTuple):
     entry_id: int = 0
 
 
-class Source(NamedTuple):
+class Searchable(NamedTuple):
     """What is searched of an entry."""
 
     id: int
@@ -53,9 +55,9 @@ class Source(NamedTuple):
         return f"{terms.literal_form(self.key or '')}\n{terms.literal_form(self.content)}"
 
 
-def sources(entries: EntryQuerySet) -> Iterator[Source]:
-    rows = entries.with_content().values_list(*Source._fields)
-    return map(Source._make, rows.iterator(chunk_size=_TEXTS_AT_ONCE))
+def searchables(entries: EntryQuerySet) -> Iterator[Searchable]:
+    rows = entries.with_content().values_list(*Searchable._fields)
+    return map(Searchable._make, rows.iterator(chunk_size=_TEXTS_AT_ONCE))
 
 
 def position() -> Position:
@@ -67,8 +69,9 @@ def pending() -> list[int]:
     if is_current():
         return []
     at = position()
-    changed = Q(ref__in=_changes_after(at).values("subject"))
-    return list(_outdated(Entry.objects.filter(Q(id__gt=at.entry_id) | changed)))
+    changed = Entry.objects.filter(ref__in=_changes_after(at).values("subject"))
+    new = Entry.objects.filter(id__gt=at.entry_id).values_list("id", flat=True)
+    return [*_outdated(changed.filter(id__lte=at.entry_id)), *new]
 
 
 def _changes_after(at: Position) -> QuerySet[Change]:
@@ -82,27 +85,31 @@ def _outdated(entries: EntryQuerySet) -> dict[int, int]:
     return {row[0]: row[-1] for row, stamped in zip(rows, found, strict=True) if not stamped}
 
 
-def catch_up(
-    progress: Progress | None = None, turn: Callable[[], AbstractContextManager[None]] = writing
-) -> None:
+def catch_up(progress: Progress | None = None) -> None:
     """Index all that is pending. `progress` is told (entries done, total)."""
-    done, total = 0, len(pending()) if progress else 0
-    while not is_current() and (batch := _next_batch(start := position())):
-        documents = [
-            Document(source.id, source.terms(), source.literal())
-            for source in sources(Entry.objects.filter(id__in=batch.entry_ids).order_by("id"))
-        ]
-        with turn():
-            _store(documents, start, batch.end)
-        if progress and documents:
-            done += len(documents)
+    total = len(pending()) if progress else 0
+    for done in accumulate(filter(None, _index_batches(writing))):
+        if progress:
             progress(min(done, total), total)
 
 
-def catch_up_if_free() -> None:
+def catch_up_briefly() -> None:
     """For a process that does not outlive its search. Behind a writer, it leaves the index be."""
+    deadline = time.monotonic() + _BRIEF_SECONDS
     with suppress(Refusal):
-        catch_up(turn=writing_if_free)
+        for _count in _index_batches(writing_if_free):
+            if time.monotonic() >= deadline:
+                break
+
+
+def _index_batches(turn: Callable[[], AbstractContextManager[None]]) -> Iterator[int]:
+    """Yields the number of entries in each batch, once that is stored."""
+    while not is_current() and (batch := _next_batch(start := position())):
+        entries = Entry.objects.filter(id__in=batch.entry_ids).order_by("id")
+        documents = [Document(one.id, one.terms(), one.literal()) for one in searchables(entries)]
+        with turn():
+            _store(documents, start, batch.end)
+        yield len(documents)
 
 
 class _Batch(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from django.db.models import Max, Q
@@ -38,15 +39,18 @@ class _Pending(NamedTuple):
 
 
 class Lookup:
-    """It never writes, so it never waits. What it finds is for `admit` to sift."""
+    """It never writes, so it never waits. What it finds is for `admit` to sift.
 
-    def __init__(self, entries: EntryQuerySet) -> None:
+    Unless it is `exhaustive`, it passes over most of a long backlog, which takes seconds to read.
+    """
+
+    def __init__(self, entries: EntryQuerySet, *, exhaustive: bool) -> None:
         self.entries = entries.order_by()
         self.members: dict[int, Member] = {}
         self.knows_all = False
         self._sifted: set[int] = set()
         self._pending_ids = set(indexing.pending())
-        self._pending = self._read_pending() if self._pending_ids else {}
+        self._pending = self._read_pending(exhaustive) if self._pending_ids else {}
 
     @cached_property
     def total(self) -> int:
@@ -71,7 +75,8 @@ class Lookup:
     def holding(self, literal: str) -> list[int]:
         """The entries whose name or text holds this, even inside words."""
         if len(literal) < TRIGRAM and _UNSPACED_RUN.fullmatch(literal):
-            return self.having([[literal]])[0]
+            found, hinted = self.having([[literal], [terms.only_hinted(literal)]])
+            return list(set(found).difference(hinted))
         pending = [pk for pk, one in self._pending.items() if literal in one.literal]
         return self._current(backend().holding(literal)) + pending
 
@@ -99,11 +104,14 @@ class Lookup:
         rows = entries.values_list("id", *Member._fields)
         self.members |= {pk: Member(key, chars, pool_id) for pk, key, chars, pool_id in rows}
 
-    def _read_pending(self) -> dict[int, _Pending]:
-        pending, chars = {}, 0
+    def _read_pending(self, exhaustive: bool) -> dict[int, _Pending]:
         entries = self.entries.filter(id__in=backend().listed(self._pending_ids))
-        for source in indexing.sources(entries.order_by("chars")):
-            chars += len(source.content)
-            analysed = source.terms() if chars <= _MAX_ANALYSED_CHARS else None
-            pending[source.id] = _Pending(source.literal(), analysed)
-        return pending
+        lengths = dict(entries.order_by("chars").values_list("id", "chars"))
+        totals = zip(lengths, accumulate(lengths.values()), strict=True)
+        analysed = {pk for pk, total in totals if total <= _MAX_ANALYSED_CHARS}
+        if not exhaustive:
+            entries = self.entries.filter(id__in=backend().listed(analysed))
+        return {
+            one.id: _Pending(one.literal(), one.terms() if one.id in analysed else None)
+            for one in indexing.searchables(entries)
+        }

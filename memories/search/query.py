@@ -52,8 +52,9 @@ class Query:
 
     @cached_property
     def similarities(self) -> "Similarities | None":
-        """None without the search model."""
-        return meaning.similarities(self.text) if self.literal else None
+        """None without the search model, or without letters: to it, any numbers are alike."""
+        has_letters = any(map(str.isalpha, self.literal))
+        return meaning.similarities(self.text) if has_letters else None
 
     @property
     def is_sentence(self) -> bool:

@@ -34,10 +34,6 @@ class Tier(IntEnum):
     ALL_WORDS = auto()
     POOL_NAME = auto()
 
-    @property
-    def is_literal(self) -> bool:
-        return self <= Tier.TYPED_IN_WORDS
-
 
 class Ranking:
     """`order` is the result. The rest says why, for the entries that were scored."""
@@ -45,20 +41,21 @@ class Ranking:
     def __init__(
         self, query: Query, entries: EntryQuerySet, pool_names: Mapping[str, str], loosely: int
     ) -> None:
-        self._query, self._lookup, self._pool_names = query, Lookup(entries), pool_names
+        self._query, self._pool_names = query, pool_names
+        self._lookup = Lookup(entries, exhaustive=not loosely)
         self.words: WordScores | None = None
         self.cosines: dict[int, float] = {}
         self.scores: dict[int, float] = {}
-        self.tiers, worded = ({}, []) if loosely else self._whole_matches()
-        self.order = sorted(self.tiers, key=self._place)
-        room = _PAGE - sum(tier != Tier.TYPED_IN_WORDS for tier in self.tiers.values())
+        self._tiers, worded = ({}, []) if loosely else self._whole_matches()
+        self.order = sorted(self._tiers, key=self._place)
+        room = _PAGE - sum(tier != Tier.TYPED_IN_WORDS for tier in self._tiers.values())
         if loosely or (room > 0 and (self._takes_parts() or query.similarities)):
             worded = self._partial_matches(room, worded, loosely)
-        self.order += [pk for pk in worded if pk not in self.tiers]
+        self.order += [pk for pk in worded if pk not in self._tiers]
 
     def _place(self, entry_id: int) -> tuple[int, ...]:
         """Shorter texts first, so that long artifacts do not crowd out facts; then the newest."""
-        return self.tiers[entry_id], self._lookup.members[entry_id].chars.bit_length(), -entry_id
+        return self._tiers[entry_id], self._lookup.members[entry_id].chars.bit_length(), -entry_id
 
     def _whole_matches(self) -> tuple[dict[int, Tier], list[int]]:
         """Also the entries with all the words of a question, which may still not answer it."""
@@ -89,7 +86,7 @@ class Ranking:
             return self._lookup.holding(self._query.literal)
         # All accents or invisible characters, which the index leaves out.
         typed = self._query.text
-        texts = indexing.sources(self._lookup.entries) if typed else ()
+        texts = indexing.searchables(self._lookup.entries) if typed else ()
         return [one.id for one in texts if typed in one.content or typed in (one.key or "")]
 
     def _fragments(self) -> set[int]:
@@ -111,7 +108,7 @@ class Ranking:
 
     def _takes_parts(self) -> bool:
         """Part of a word, an identifier or a path is another one. Chinese may be several words."""
-        return not self._query.is_one_keyword or (self._query.has_characters and not self.tiers)
+        return not self._query.is_one_keyword or (self._query.has_characters and not self._tiers)
 
     def _partial_matches(self, room: int, worded: list[int], loosely: int) -> list[int]:
         query = self._query
@@ -127,9 +124,9 @@ class Ranking:
             return best_first(self.scores, {*by_words[:loosely], *by_meaning[:loosely]})
         found = set(words.scores) if query.is_sentence else words.with_words
         found = found if self._takes_parts() else set()
-        ordered = best_first(self.scores, (found | meant) - self.tiers.keys())
+        ordered = best_first(self.scores, (found | meant) - self._tiers.keys())
         least = _RIVAL * max(words.scores.values(), default=0)
-        rivals = [] if self.tiers else [pk for pk in found if words.scores[pk] >= least]
+        rivals = [] if self._tiers else [pk for pk in found if words.scores[pk] >= least]
         chosen = {*ordered[: max(room, 0)], *rivals, *worded}
         return best_first(dict.fromkeys(worded, 0) | self.scores, chosen)
 
@@ -142,6 +139,6 @@ class Ranking:
         lookup.admit(nearest)
         near = nearest | similarities.of(contenders)
         self.cosines = {pk: one.cosine for pk, one in near.items() if pk in lookup.members}
-        others = {pk: cosine for pk, cosine in self.cosines.items() if pk not in self.tiers}
+        others = {pk: cosine for pk, cosine in self.cosines.items() if pk not in self._tiers}
         least = max(similarities.floor, max(others.values(), default=0) - _MEANING_RIVAL)
         return {pk for pk, cosine in others.items() if cosine >= least}

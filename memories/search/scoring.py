@@ -44,7 +44,9 @@ class WordScores:
         clues = query.clues | dict.fromkeys(places, _PROMINENT)
         self._holders = self._find(query, clues)
         self._add_pools(query, pool_names)
-        self._worth = {word: self._surprise(word) for word in query.words if word in self._holders}
+        self._worth = {
+            word: self._inverse_frequency(word) for word in query.words if word in self._holders
+        }
         self.scores: dict[int, float] = {}
         for word in query.words:
             self._add(word, 1)
@@ -93,7 +95,7 @@ class WordScores:
                 for word in words:
                     self._holders[word] |= inside
 
-    def _surprise(self, term: str, size: int = _USUAL_SIZE) -> float:
+    def _inverse_frequency(self, term: str, size: int = _USUAL_SIZE) -> float:
         """How unlikely a text is to hold `term` by chance. For a short one this is BM25's IDF."""
         holders = len(self._holders[term])
         share = (holders + 0.5) / (max(holders, self._total) + 1)
@@ -104,7 +106,9 @@ class WordScores:
         members = self._lookup.members
         sizes = {pk: members[pk].chars.bit_length() for pk in self._holders.get(term, ())}
         worth = {
-            size: weight * self._surprise(term, size) * (1 + _FULLER * min(size, _USUAL_SIZE))
+            size: weight
+            * self._inverse_frequency(term, size)
+            * (1 + _FULLER * min(size, _USUAL_SIZE))
             for size in set(sizes.values())
         }
         for entry_id, size in sizes.items():

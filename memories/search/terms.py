@@ -24,7 +24,7 @@ WORD = re.compile(rf"{_LETTER}{{1,64}}(?:\+\+|#(?!{_LETTER}))?")
 UNIT = re.compile(rf"[{UNSPACED}]|{WORD.pattern}|\S")
 
 # Marks that `fold` never leaves in a text, so that no text can imitate a marked term.
-_STEM, _SPELLING, _IN_NAME, _OPENING, _STAMP = "¹²³º¼"
+_STEM, _SPELLING, _IN_NAME, _OPENING, _ONLY_HINTED, _STAMP = "¹²³ºª¼"
 # A text tends to begin with its subject or its heading.
 _OPENING_UNITS = 8
 # Accents and variation selectors.
@@ -95,6 +95,10 @@ def in_opening(term: str) -> str:
     return _OPENING + term
 
 
+def only_hinted(term: str) -> str:
+    return _ONLY_HINTED + term
+
+
 def stamp(*parts: object) -> str:
     """A term by which to tell that the index holds an entry as it is now."""
     return _STAMP + digest_of(*map(str, parts))[:16]
@@ -110,7 +114,8 @@ def entry_terms(name: str, text: str, hints: str) -> set[str]:
     opening = [term_of(unit) for unit in UNIT.findall(fold(text[:80]))[:_OPENING_UNITS]]
     terms.update(map(in_opening, [*opening, *map(add, opening, opening[1:])]))
     named = text_terms(name)
-    return terms.union(named, map(in_name, named), text_terms(hints))
+    hinted = text_terms(hints) - terms - named
+    return terms.union(named, map(in_name, named), hinted, map(only_hinted, hinted))
 
 
 def text_terms(text: str) -> set[str]:

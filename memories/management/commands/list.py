@@ -37,7 +37,7 @@ class Command(Verb):
             since=options["since"],
         )
         if words:
-            search.catch_up_if_free()
+            search.catch_up_briefly()
         query = check_storable(" ".join(words))
         catalog = catalog_page(query, scope, offset=offset, limit=limit, max_rows=limit)
         if options["json"]:

@@ -123,6 +123,14 @@ def test_hints_are_searched_and_never_shown(page):
     assert page("What should I feed her?")["total"] == 1
 
 
+@pytest.mark.parametrize("word", ["茶", "简历", "数据库", "resume"])
+def test_the_text_that_holds_a_word_comes_before_those_hinted_with_it(names, word):
+    make_fact(f"上个月整理过 {word}，放在桌面上的文件夹里", "holding", hints=word)
+    make_fact("叫小林", "hinted", hints=f"{word}, 署名")
+
+    assert names(word) == ["holding", "hinted"]
+
+
 def test_a_hit_has_its_passage_and_its_scores(settle):
     text = f"# Intro\n{PADDING * 30}\n# Rollback\nStop all writes first.\n"
     make_artifact("Plan", text)

@@ -71,6 +71,28 @@ def test_a_backlog_too_long_to_analyse_is_still_searched(monkeypatch):
     assert total("pulsar") == 0
 
 
+def test_a_loose_search_leaves_out_what_a_backlog_is_too_long_for(monkeypatch):
+    monkeypatch.setattr(lookup, "_MAX_ANALYSED_CHARS", 100)
+    make_fact(f"{LONG} quasar")
+    short = make_fact("A quasar")
+
+    assert search.search("quasar", Entry.objects.all(), loosely=5).entry_ids == [short.id]
+
+
+def test_a_command_indexes_only_for_a_moment(monkeypatch):
+    make_fact("A pulsar")
+    search.catch_up()
+    monkeypatch.setattr(indexing, "_BATCH_CHARS", 1)
+    monkeypatch.setattr(indexing, "_BRIEF_SECONDS", 0)
+    for key in "abc":
+        make_fact("A quasar", key)
+
+    for _command in range(2):
+        search.catch_up_briefly()
+
+    assert (len(indexed("quasar")), total("quasar")) == (1, 3)
+
+
 def test_an_entry_that_the_feed_never_showed_is_indexed():
     entry = make_fact("A quasar")
     entries_trash(only(entry))
@@ -81,7 +103,7 @@ def test_an_entry_that_the_feed_never_showed_is_indexed():
     assert (indexed("quasar"), search.is_sound()) == ([entry.id], True)
 
 
-def test_an_entry_erased_while_its_batch_was_made_stays_out():
+def test_an_entry_erased_while_its_batch_was_made_stays_out(monkeypatch):
     entry = make_fact("A quasar")
 
     @contextmanager
@@ -89,7 +111,8 @@ def test_an_entry_erased_while_its_batch_was_made_stays_out():
         erase(entry)
         yield
 
-    search.catch_up(turn=after_erasing)
+    monkeypatch.setattr(indexing, "writing", after_erasing)
+    search.catch_up()
 
     assert indexed("quasar") == []
 
@@ -108,12 +131,12 @@ def test_many_changed_texts_are_indexed_over_several_batches(monkeypatch):
 def test_a_search_finds_a_new_text_while_a_writer_holds_the_pool():
     make_artifact(content=f"{LONG} quasar")
 
-    def search_apart():
+    def search_in_thread():
         with closing(connection):
             return total("quasar")
 
     with ThreadPoolExecutor() as threads, writing():
-        assert threads.submit(search_apart).result(timeout=30) == 1
+        assert threads.submit(search_in_thread).result(timeout=30) == 1
 
 
 def test_batches_index_everything_and_report_progress(monkeypatch):

@@ -48,6 +48,13 @@ def test_nonsense_finds_nothing(nonsense):
     assert texts(nonsense) == []
 
 
+def test_a_number_finds_no_other_number():
+    for text in ("近视 550 度", "英语六级 520", "结婚纪念日 2020 年 10 月 18 日", "端口是 5432"):
+        make_fact(text, private=False)
+
+    assert texts("5432") == ["端口是 5432"]
+
+
 def test_the_query_as_typed_comes_before_any_match_by_meaning():
     make_fact("The band Penicillin Allergy plays on Friday")
 
