@@ -16,14 +16,24 @@ MAX_SECTIONS = 2000
 _SUMMARISED_CHARS = 10_000
 
 _FRONT_MATTER = re.compile(
-    r"\ufeff?---[ \t]*+\r?\n(?=[\w-]++:)(?:.*+\n){1,200}?---[ \t]*+(?:\r?\n|\Z)"
+    r"\ufeff?---[ \t]*+\r?\n"
+    # Without a property at its head, it is the text between two rules.
+    r"(?=(?:#.*+\n)*+[\w\"'-][\w \"'.-]*+:)"
+    r"(?:.*+\n){1,200}?---[ \t]*+(?:\r?\n|\Z)"
 )
 _MEMORY_TAG = re.compile(
-    r"<(?:DSM|BDS):memory_write\b[^<>]*+(?:(?<=/)>|>[^<]*+</\w++:memory_write>)|</?dsmemory>",
+    r'<(?:DSM|BDS):memory_write\b(?:"[^"\n]*+"|[^<>])*+'
+    r"(?:(?<=/)>|>(?:[^<]|<(?!/?\w++:memory_write))*+</\w++:memory_write>)|</?dsmemory>",
     re.IGNORECASE,
 )
-_HEADING = re.compile(r"^ {0,3}(?P<level>#{1,6})[ \t]++(?P<title>\S.*)", re.MULTILINE)
-_DECORATION = re.compile(r"\*\*|`|\s#++\s*+$")
+_HEADING = re.compile(
+    r"^(?:\ufeff? {0,3}(?P<hashes>#{1,6})[ \t]++(?P<title>\S.*)"
+    # A paragraph of one line, underlined.
+    r"|(?<![^\r\n]\n)(?<![^\n]\r\n)(?!\d++[.)] )"
+    r"(?P<underlined>\w.*+)\n(?P<rule>=++|-++)[ \t\r]*+$)",
+    re.MULTILINE,
+)
+_DECORATION = re.compile(r"\*\*|`|\s#++\s*+$|\[(?P<label>[^][]*+)\]\([^()]*+\)")
 _TABLE_HEAD = re.compile(r"^(?=.*\|).*+\n(?=.*\|)(?=.*-)[ \t|:-]++\r?\n", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
 _LINE_END = re.compile("\n")
@@ -109,8 +119,10 @@ class _Layout:
     def _headings(self) -> Iterator[_Heading]:
         for line in _HEADING.finditer(self.text, _body_start(self.text)):
             if not self.fence_around(line.start()):
-                title = _DECORATION.sub("", line["title"][:MAX_NAME_CHARS]).strip()
-                yield _Heading(title, len(line["level"]), line.start(), line.end())
+                written = (line["title"] or line["underlined"])[:MAX_NAME_CHARS]
+                title = _DECORATION.sub(r"\g<label>", written).strip()
+                level = len(line["hashes"]) if line["hashes"] else 1 if "=" in line["rule"] else 2
+                yield _Heading(title, level, line.start(), line.end())
 
 
 def _body_start(text: str) -> int:

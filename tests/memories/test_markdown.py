@@ -46,6 +46,20 @@ def test_an_outline_has_each_heading_outside_code_with_all_that_is_under_it():
     ]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("text", "headings"),
+    [
+        ("Plan\n====\nText\n\n回滚\n---\nText", [("Plan", 1), ("回滚", 2)]),
+        ("\ufeff# Plan\n## [Docs](https://example.com) too", [("Plan", 1), ("Docs too", 2)]),
+        ("Text\n\n---\n\n1. Step\n---\n\n- Item\n---\n\na | b\n--- | ---", []),
+        ("---\n# By hand\ntitle: Plan\n---\n```\n\nCode\n---\n```", []),
+    ],
+)
+def test_headings_are_those_that_a_reader_sees(text, line_end, headings):
+    assert [one[:2] for one in markdown.outline(text.replace("\n", line_end))] == headings
+
+
 def test_passages_follow_headings_and_keep_blocks_whole():
     parts = [f"# Plan\n## Costs\n{TABLE}", PARAGRAPH, f"## Steps\n{CODE}", "# Notes\nNone."]
     text = "".join(parts)
@@ -104,6 +118,8 @@ def test_a_block_longer_than_a_page_is_cut_between_lines_and_reopened(block, hea
         ("---\nA rule, and no front matter\n---\n", "---\nA rule, and no front matter\n---\n"),
         ('<dsmemory><DSM:memory_write key="a">b</DSM:memory_write></dsmemory>\nDone', "Done"),
         ("---\nonly: this\n---\n", "---\nonly: this\n---\n"),
+        ("---\ndate created: 2026-01-31\n---\nPlan", "Plan"),
+        ('<DSM:memory_write key="a" when="x > 1">Needs x < 3</DSM:memory_write>Done', "Done"),
         ("🐈" * 81, "🐈" * 80),
     ],
 )
