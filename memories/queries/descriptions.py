@@ -1,10 +1,14 @@
 """Rows and catalogs as plain text for people, shared by the command line and DSH's commands."""
 
+from typing import TYPE_CHECKING
+
 from django.utils.translation import gettext as _
 
 from memories.models import Kind, Policy
-from memories.queries.catalog import Catalog
 from memories.queries.rows import Row
+
+if TYPE_CHECKING:
+    from memories.queries.catalog import Catalog
 
 
 def describe_row(row: Row) -> str:
@@ -21,7 +25,7 @@ def describe_row(row: Row) -> str:
     return f"{row['ref']}  {name}  [{' · '.join(traits)}]\n    {summary}"
 
 
-def describe_span(catalog: Catalog) -> str:
+def describe_span(catalog: "Catalog") -> str:
     if not catalog["items"]:
         return _("No memories found.")
     return _("%(first)d-%(last)d of %(total)d") % {

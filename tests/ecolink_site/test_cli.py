@@ -21,6 +21,15 @@ def test_a_list_shows_no_terminal_escapes_and_survives_a_gbk_console(ecolink):
     assert "Plan" in ecolink.run("list", PYTHONIOENCODING="gbk").stdout
 
 
+def test_printing_a_text_loads_no_web_framework(ecolink):
+    ecolink.run("add", "Likes tea", "--key", "drink")
+
+    imported = ecolink.run("read", "drink", PYTHONPROFILEIMPORTTIME="1").stderr
+
+    assert "memories.queries" in imported
+    assert "rest_framework" not in imported
+
+
 def test_saving_over_a_name_needs_its_version(ecolink):
     first = ecolink.json("save", "Plan", stdin=b"One")
 

@@ -7,8 +7,9 @@ from django.utils.translation import gettext_lazy
 
 from memories.management.entry_verb import EntryVerb
 from memories.management.verb import harmless
+from memories.models import Version
 from memories.queries.lookup import version_find
-from memories.queries.pages import Page, body_page, page_of
+from memories.queries.pages import body_page, page_of
 
 
 class Command(EntryVerb):
@@ -24,28 +25,25 @@ class Command(EntryVerb):
         super().add_arguments(parser)
 
     def handle(self, *, name: list[str], number: int | None, query: str, **options: Any) -> None:
-        entry = self.find(name, options["pool"])
-        if query.strip():
-            page = body_page(entry.ref, number=number, query=query, blocks=True)
-        else:
-            text = version_find(entry, entry.number if number is None else number)
-            page = page_of(entry, text, text.content, 0)
+        entry, query = self.find(name, options["pool"]), query.strip()
+        text = version_find(entry, entry.number if number is None else number)
+        page = body_page(entry.ref, number=text.number, query=query, blocks=True) if query else None
         if self.wants_json:
-            self.say_json(page)
-            return
+            self.say_json(page or page_of(entry, text, text.content, 0))
+        elif page:
+            self.show(text, page["offset"], page["nextOffset"] or text.chars)
+        else:
+            self.show(text, 0, text.chars)
+
+    def show(self, text: Version, start: int, end: int) -> None:
         if self.stdout.isatty():
-            self.say(page["content"])
+            self.say(text.content[start:end])
         else:
             # A file or a pipe gets the stored bytes, whatever the console's encoding and line ends.
-            sys.stdout.buffer.write(page["content"].encode())
-        for note in _notes(page):
+            sys.stdout.buffer.write(text.content[start:end].encode())
+        notes = ["[{index}] {title} {url}".format_map(source) for source in text.sources]
+        if end - start < text.chars:
+            span = {"first": start + 1, "last": end, "totalChars": text.chars}
+            notes.append(_("Characters %(first)d-%(last)d of %(totalChars)d.") % span)
+        for note in notes:
             self.stderr.write(harmless(note), style_func=str)
-
-
-def _notes(page: Page) -> list[str]:
-    """What belongs with the text, and is no part of it."""
-    notes = ["[{index}] {title} {url}".format_map(source) for source in page.get("sources", [])]
-    if len(page["content"]) < page["totalChars"]:
-        span = {"first": page["offset"] + 1, "last": page["nextOffset"] or page["totalChars"]}
-        notes.append(_("Characters %(first)d-%(last)d of %(totalChars)d.") % {**page, **span})
-    return notes
