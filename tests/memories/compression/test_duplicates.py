@@ -1,4 +1,7 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +10,7 @@ from memories.compression.comparing import gist, split_keeping_spaces
 from memories.compression.duplicates import duplicates_propose
 from memories.compression.proposals import Draft, facts_of, mergeable, merges_propose
 from memories.compression.settling import merge_accept, merge_reject, merge_undo
-from memories.models import Entry, Pool
+from memories.models import Entry, Merge, Pool
 from memories.services.trash import entries_trash
 from tests.memories.compression.helpers import add, edit, found, members, pool_state
 from tests.support.factories import make_artifact, make_fact, make_project, only
@@ -223,3 +226,14 @@ def test_accepting_everything_and_undoing_it_gives_back_the_pool(facts):
             assert merge_undo(merge.id) == []
         assert pool_state() == before
         transaction.set_rollback(True)
+
+
+def test_the_first_releases_proposals_stay_and_the_doubtful_ones_are_marked():
+    for pair in (add("A组负责前端", "组负责前端"), add("Likes tea", "Likes tea.")):
+        facts = facts_of(only(*pair))
+        merges_propose([Draft.of(facts, facts[0].content, Merge.Method.SIMILAR)])
+    Merge.objects.update(cautions="")
+
+    import_module("memories.migrations.0009_caution_old_proposals").add_cautions(apps, None)
+
+    assert list(Merge.objects.order_by("id").values_list("cautions", flat=True)) == ["words", ""]
