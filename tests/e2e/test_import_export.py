@@ -1,12 +1,23 @@
 import json
 import shutil
+import subprocess
+import sys
 
 from playwright.sync_api import expect
 
+from tests.ecolink_site.transfer.helpers import write
 from tests.support.installation import CASES
 from tests.support.waiting import eventually
 
 SAMPLE = CASES / "dsh-ecolink-pool"
+# Dies when the export is written and has not yet got its name.
+KILLED = """
+import os, pathlib
+from ecolink_site.cli import main
+
+pathlib.Path.rename = lambda *_paths: os._exit(9)
+main()
+"""
 
 
 def open_page(page, service, name):
@@ -68,3 +79,30 @@ def test_a_large_upload_is_refused_tried_and_imported_and_leaves_no_file(ecolink
 
     eventually(lambda: not list(scratch.iterdir()))
     assert service.log() == ""
+
+
+def test_a_linked_folder_is_named_and_read_by_its_own_path(ecolink, tmp_path):
+    notes, elsewhere = tmp_path / "notes", tmp_path / "elsewhere"
+    write(notes / "own.md", "Own")
+    write(elsewhere / "linked.md", "Linked")
+    (notes / "link").symlink_to(elsewhere, target_is_directory=True)
+
+    first, second = (
+        json.loads(ecolink.run("import", path, "--json").stdout) for path in (notes, notes / "link")
+    )
+
+    assert first["notes"][0].startswith("Not imported: link. A link to a folder")
+    assert (first["counts"]["artifacts"], second["counts"]["artifacts"]) == (1, 1)
+
+
+def test_a_killed_exports_draft_is_in_plain_sight_until_the_next_export(ecolink, tmp_path):
+    folder = tmp_path / "exports"
+    folder.mkdir()
+    ecolink.run("add", "Keeps bees")
+
+    subprocess.run([sys.executable, "-c", KILLED, "export", folder / "a.json"], env=ecolink.env)
+
+    [draft] = folder.iterdir()
+    assert draft.name.startswith("ecolink-unfinished-")
+    ecolink.run("export", tmp_path / "elsewhere.json")
+    assert not list(folder.iterdir())
