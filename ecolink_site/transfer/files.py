@@ -29,8 +29,10 @@ MAX_UNPACKING_RATIO = 100
 ANY_ARCHIVE_BYTES = 64 * 2**20
 
 _PACKAGE_FOLDERS = {"node_modules", "bower_components", "site-packages", "dist-packages"}
-# What marks the top of a virtual environment, or of Composer's, Go's or CocoaPods' packages.
-_PACKAGE_MARKS = {"pyvenv.cfg", "conda-meta", "autoload.php", "modules.txt", "Manifest.lock"}
+# What marks the top of a virtual environment, or of CocoaPods' packages.
+_PACKAGE_MARKS = {"pyvenv.cfg", "conda-meta", "Manifest.lock"}
+# Composer's and Go's. Outside a folder called vendor, these are anyone's files.
+_VENDOR_MARKS = {"autoload.php", "modules.txt"}
 _MADE_ON_WINDOWS = 0
 _NAME_IS_UTF8 = 0x800
 # RuntimeError is how zipfile asks for a password.
@@ -155,7 +157,8 @@ def _is_hidden(name: str) -> bool:
 
 
 def _holds_packages(name: str, children: Collection[str]) -> bool:
-    return name in _PACKAGE_FOLDERS or any(mark in children for mark in _PACKAGE_MARKS)
+    marks = _PACKAGE_MARKS | _VENDOR_MARKS if name == "vendor" else _PACKAGE_MARKS
+    return name in _PACKAGE_FOLDERS or any(mark in children for mark in marks)
 
 
 def _listed(found: Iterable[File]) -> list[File]:
@@ -236,7 +239,7 @@ def _without_outer_folders(members: list[File]) -> list[File]:
     folders = [file.path.parent.parts for file in members if not _is_hidden(file.path.name)]
     outer = PurePosixPath()
     for name, *others in zip(*folders, strict=False):
-        if name in _PACKAGE_FOLDERS or any(other != name for other in others):
+        if name in {*_PACKAGE_FOLDERS, "vendor"} or any(other != name for other in others):
             break
         outer /= name
     return [

@@ -21,7 +21,8 @@ _FILE_NAME_BYTES = 180
 _FILE_NAME_CHARS = 70
 _FOLDER_NAME_CHARS = 40
 
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]')
+# Obsidian cannot link to a name that holds any of the first four.
+_FORBIDDEN = re.compile(r'[#^\[\]<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]')
 _RESERVED = re.compile(r"(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from artifacts.deepseek import Answer, Chat, Problem, decode_export, suggest_name
 from ecolink_site.transfer.files import File
-from memories.harvest.privacy import answer_is_private
+from memories.harvest.privacy import answer_is_private, is_private
 from memories.harvest.tags import parse_tags
-from memories.models import UNDATED, Kind
+from memories.models import UNDATED, Kind, Tombstone
 from memories.services.importing.records import (
     CitationRecord,
     EntryRecord,
@@ -23,7 +23,7 @@ from memories.services.importing.records import (
     is_usable_time,
 )
 from memories.services.importing.report import Count, Format, Report
-from memories.text import MAX_NAME_CHARS
+from memories.text import MAX_NAME_CHARS, digest_of, storable_name
 
 ACCOUNT_FILE = "user.json"
 _INDEX = "chat_session_index.json"
@@ -127,15 +127,21 @@ def _tagged_messages(chat: Chat) -> Iterator[MessageRecord]:
 def _artifact(chat: Chat, answer: Answer) -> EntryRecord:
     said_at = _time(answer)
     day = "" if said_at == UNDATED else f"{timezone.localtime(said_at):%Y-%m-%d}"
-    parts = (suggest_name(answer.received, chat.title), day, f"#{answer.id}")
+    # Models are shown the name, and must never learn a chat's title. Hints are only searched.
+    parts = (suggest_name(answer.received), day, f"#{answer.id}")
     name = " ".join(filter(None, parts))
     sources = tuple(CitationRecord(**source) for source in answer.sources)
+    tags = parse_tags(answer.received)
+    says_private = any(tag.private or is_private(tag.key, tag.content) for tag in tags)
     return EntryRecord(
         derived_id("deepseek answer", chat.id, str(answer.id)),
         [TextRecord(answer.received, said_at, origin=chat.id[:MAX_NAME_CHARS], sources=sources)],
         name,
         kind=Kind.ARTIFACT,
-        private=answer_is_private(f"{chat.title} {name}", answer.received),
+        private=says_private or answer_is_private(f"{chat.title} {name}", answer.received),
+        hints=storable_name(chat.title),
+        conversation=chat.id,
+        statements=tuple(Tombstone.statement(tag.key, digest_of(tag.content)) for tag in tags),
     )
 
 

@@ -1,13 +1,14 @@
 """Markdown and text files. Each becomes an artifact named by its path, unless Ecolink wrote it."""
 
 import unicodedata
+from datetime import datetime
 from uuid import UUID
 
 from django.utils import timezone
 
 from ecolink_site.transfer.files import File
 from ecolink_site.transfer.readers.front_matter import FrontMatter, split_front_matter
-from memories.models import SHARED, Kind, Pool
+from memories.models import SHARED, Kind, Policy, Pool
 from memories.services.importing.records import (
     EntryRecord,
     PoolRecord,
@@ -27,17 +28,37 @@ class Notes:
     def __init__(self) -> None:
         self.entries: dict[UUID, tuple[File, EntryRecord]] = {}
         self.pools: dict[str, PoolRecord] = {}
+        # The first file with each name and text.
+        self.firsts: dict[tuple[str, str], File] = {}
 
     def add(self, file: File, text: str) -> File | None:
         """Where two files are one memory, keep the later text and return the other's file."""
         fields, body = split_front_matter(text)
         check_content(body)
-        entry = self._exported(file, fields, body) if fields else _note(file, body)
-        rival = self.entries.get(entry.id)
-        if rival and rival[1].current.timestamp >= entry.current.timestamp:
+        if fields:
+            return self._keep(file, self._exported(file, fields, body))
+        first = self.firsts.setdefault((file.path.name, digest_of(body)), file)
+        # Such as an archive beside its unpacked folder, or a folder given with its parent.
+        is_same_file = file.location and file.location == first.location
+        if first is not file and (first.archive != file.archive or is_same_file):
             return file
-        self.entries[entry.id] = file, entry
-        return rival[0] if rival else None
+        return self._keep(file, _note(file, body))
+
+    def _keep(self, file: File, entry: EntryRecord) -> File | None:
+        if entry.id not in self.entries:
+            self.entries[entry.id] = file, entry
+            return None
+        rivals = sorted([self.entries[entry.id], (file, entry)], key=_claim, reverse=True)
+        (kept_file, kept), (other_file, other) = rivals
+        self.entries[kept.id] = kept_file, kept
+        is_older = other.current.timestamp < kept.current.timestamp
+        if is_older or other.current.content == kept.current.content:
+            return other_file
+        # A file that was duplicated in an editor has the id and the date of its original.
+        other.id = derived_id("markdown copy", str(kept.id), str(other_file.path))
+        other.key, other.policy = other_file.path.stem, Policy.MANUAL
+        other.private, other.privacy_chosen = other.private or None, False
+        return self._keep(other_file, other)
 
     def records(self) -> Records:
         entries = [entry for _file, entry in self.entries.values()]
@@ -67,6 +88,12 @@ class Notes:
             privacy_chosen=fields.privacy_chosen,
             hints=fields.hints,
         )
+
+
+def _claim(rival: tuple[File, EntryRecord]) -> tuple[datetime, bool, int]:
+    """The later text has the better claim to an id. Editors give a duplicate a longer name."""
+    file, entry = rival
+    return entry.current.timestamp, file.path.stem == entry.key, -len(file.path.name)
 
 
 def _note(file: File, content: str) -> EntryRecord:

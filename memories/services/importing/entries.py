@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import PurePath, PureWindowsPath
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -36,7 +36,7 @@ from memories.services.importing.records import (
     note_id,
 )
 from memories.services.importing.report import Count, Progress, Report
-from memories.services.organising import TakenNames
+from memories.services.organising import TakenNames, entries_change
 from memories.text import digest_of
 
 _BATCH = 1000
@@ -61,6 +61,9 @@ class EntryImport:
         # The name and the text of every file that has been imported.
         self._notes: set[tuple[str, str]] = set()
         self._names = TakenNames(Entry.objects.live().values_list("pool", "kind", "key"))
+        self._public = dict(Entry.objects.public().values_list("id", "digest"))
+        private = Version.objects.filter(Q(entry__private=True) | Q(entry__pool__private=True))
+        self._private_texts = set(private.values_list("digest", flat=True))
         rows = Entry.objects.values_list("id", "uuid", "pool", "kind", "key")
         for pk, uuid, pool_id, kind, key in rows:
             self._known[uuid] = pk
@@ -79,6 +82,10 @@ class EntryImport:
     def store(self, records: list[EntryRecord], progress: Progress) -> list[EntryRecord]:
         """Return the records that became new entries."""
         new = [record for record in records if self._is_new(record)]
+        for record in new:
+            # A private text must not come back as a public artifact of another name.
+            if record.kind == Kind.ARTIFACT and not record.privacy_chosen:
+                record.private = record.private or record.current.digest in self._private_texts
         # Every free name goes to its owner before any is made up.
         for record in [record for record in new if not self._claim_own_name(record)]:
             self._rename(record)
@@ -105,6 +112,9 @@ class EntryImport:
             self._absorbed += (uuid for uuid in ids if uuid not in self._known)
         elif any(map(self._is_marked, _possible_ids(record))):
             self._count_erased(record, known=False)
+        elif not self.tombstones.isdisjoint(record.statements):
+            template = _("“%(name)s” states a fact that was erased here, and stays out.")
+            self.report.leave_out(template, name=record)
         elif self._was_taken_in(record):
             self.report.count(Count.UNCHANGED)
         elif self._join_namesake(record):
@@ -153,8 +163,8 @@ class EntryImport:
     def _join_namesake(self, record: EntryRecord) -> bool:
         """Keep one entry under a name, where nothing but a fact's text is at stake."""
         namesakes = self._namesakes.get(_name_of(record), ())
-        if any(self._covers(pk, record) for pk in namesakes):
-            self.report.count(Count.UNCHANGED)
+        if twin := next((pk for pk in namesakes if self._covers(pk, record)), None):
+            self._complete(twin, record)
             return True
         if not namesakes or not _is_plain_fact(record):
             return False
@@ -181,11 +191,11 @@ class EntryImport:
         """Follow a source that has moved on since the last import, unless the pool has too."""
         had_at = self._digests[pk].get(record.current.digest)
         if had_at and had_at >= record.current.timestamp:
-            self.report.count(Count.UNCHANGED)
+            self._complete(pk, record)
             return
         entry = Entry.objects.get(pk=pk)
         if had_at and not _has_gone_back(record, entry):
-            self.report.count(Count.UNCHANGED)
+            self._complete(pk, record)
         elif entry.trashed_at or not _is_newer(record, entry):
             self.report.leave_out(
                 _("“%(name)s” has since been changed here, so the file's text was left out."),
@@ -193,6 +203,20 @@ class EntryImport:
             )
         else:
             self._revise(entry, record)
+
+    def _complete(self, pk: int, record: EntryRecord) -> None:
+        """The entry has had this text, but perhaps not its sources or its privacy."""
+        self.report.count(Count.UNCHANGED)
+        text = record.current
+        if text.sources:
+            bare = Version.objects.filter(entry=pk, digest=text.digest, sources=[])
+            bare.update(sources=list(map(asdict, text.sources)))
+        if record.private and self._public.get(pk) == text.digest:
+            unchosen = Entry.objects.filter(pk=pk, privacy_chosen=False)
+            if entries_change(unchosen, private=True, changed_at=F("changed_at")):
+                self.report.note(_("“%(name)s” was already here, and is now private."), name=record)
+            else:
+                self.report.note(_("“%(name)s” stays public, as you chose here."), name=record)
 
     def _revise(self, entry: Entry, record: EntryRecord) -> None:
         entry.private |= bool(record.private)

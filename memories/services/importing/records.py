@@ -106,6 +106,9 @@ class EntryRecord:
     folded_ids: tuple[UUID, ...] = ()
     # A file with no id of its own, which is known again by its path or by its text.
     is_note: Annotated[bool, Field(exclude=True)] = False
+    # For a model's answer: its chat, and the tombstone that each fact in its tags would leave.
+    conversation: Annotated[str, Field(exclude=True)] = ""
+    statements: Annotated[tuple[str, ...], Field(exclude=True)] = ()
 
     @property
     def current(self) -> TextRecord:

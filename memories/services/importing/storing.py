@@ -21,8 +21,10 @@ from memories.models import (
     Tombstone,
 )
 from memories.queries.lookup import entry_named
+from memories.queries.pools import chat_pool_id
 from memories.services.importing.entries import EntryImport, Requests
 from memories.services.importing.records import (
+    EntryRecord,
     PoolRecord,
     PreferencesRecord,
     Records,
@@ -78,18 +80,28 @@ def _store_pools(records: Records) -> None:
         if pool.id not in present:
             _add_pool(pool)
     heir_of = cache(pool_ensure)
+    _place_answers([entry for entry in records.entries if entry.conversation])
     homes = Pool.objects.in_bulk({heir_of(entry.pool) for entry in records.entries})
-    private_chats = set(Pool.objects.filter(private=True).values_list("id", flat=True))
     for entry in records.entries:
         home = homes[heir_of(entry.pool)]
         was_private = entry.pool in given and given[entry.pool].private
-        # It enters or leaves a private pool, or is an answer from a private chat.
-        crosses = was_private != home.private and (was_private or entry.kind == Kind.FACT)
-        if crosses or (not entry.version and entry.current.origin in private_chats):
+        # It enters or leaves a private pool.
+        if was_private != home.private and (was_private or entry.kind == Kind.FACT):
             entry.private = entry.private or not entry.privacy_chosen
         if entry.policy == Policy.PROJECT and home.kind != Pool.Kind.PROJECT:
             entry.policy = Policy.MANUAL
     records.repoint(heir_of)
+
+
+def _place_answers(answers: list[EntryRecord]) -> None:
+    """A private chat's answers are private, and those of a project's chat are that project's."""
+    pools = Pool.objects.in_bulk() if answers else {}
+    for answer in answers:
+        if chat := pools.get(chat_pool_id(answer.conversation)):
+            home = pools[chat.merged_into_id or chat.id]
+            answer.private = answer.private or chat.private or home.private
+            if home.kind == Pool.Kind.PROJECT:
+                answer.pool = home.id
 
 
 def _add_pool(pool: PoolRecord) -> None:

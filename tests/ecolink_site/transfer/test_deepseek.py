@@ -5,7 +5,8 @@ import pytest
 from django.db import connection
 
 from memories.errors import Invalid
-from memories.models import Entry, Preferences, Suggestion
+from memories.models import Entry, Preferences, Suggestion, Version
+from memories.services.organising import pools_merge
 from memories.services.pools import pool_set_private
 from tests.ecolink_site.transfer.helpers import (
     IMPORTS,
@@ -19,7 +20,7 @@ from tests.ecolink_site.transfer.helpers import (
     write,
     zipped,
 )
-from tests.support.factories import erase, make_artifact, make_fact
+from tests.support.factories import erase, make_artifact, make_chat, make_fact, make_project
 from tests.support.installation import CASES
 from tests.support.tags import tag
 
@@ -185,6 +186,61 @@ def test_facts_and_answers_are_judged_and_a_private_chats_stay_private(tmp_path)
         entry.key.split()[0] for entry in Entry.objects.filter(private=True).exclude(key=None)
     }
     assert (private, counts_of(report)["private"]) == ({"health", "抑郁症复诊准备", "Sunday"}, 3)
+
+
+def test_an_answer_that_was_imported_without_its_sources_gains_them():
+    run_import(IMPORTS / "searched-answer", answers=True)
+    Version.objects.update(sources=[])
+
+    run_import(IMPORTS / "searched-answer", answers=True)
+
+    assert Version.objects.get().sources[0]["url"] == "https://example.org/tides"
+
+
+@pytest.mark.parametrize(
+    "said",
+    [tag("health", "下周去精神科复诊"), tag("plan", "Moving").replace(">", ' private="true">', 1)],
+)
+def test_an_answer_that_ends_with_a_private_fact_is_private(tmp_path, said):
+    run_import(export_of(tmp_path, a=[answer(1, "Knead. " * 99 + said)]), answers=True)
+
+    assert (Entry.objects.count(), Entry.objects.public().count()) == (2, 0)
+
+
+def test_a_chats_title_is_no_part_of_an_answers_name(tmp_path):
+    run_import(export_of(tmp_path, a=[answer(1, "Knead it well")]), answers=True)
+
+    saved = Entry.objects.get()
+    assert (saved.key.partition(" 2026")[0], saved.hints) == ("Knead it well", "About a")
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_a_filed_chats_answers_go_to_its_project(tmp_path, private):
+    project = make_project(private=private)
+    pools_merge([make_chat("a")], project)
+
+    run_import(export_of(tmp_path, a=[answer(1, "# Plan")]), answers=True)
+
+    assert list(Entry.objects.values_list("pool", "private")) == [(project, private)]
+
+
+def test_a_private_artifact_does_not_return_as_a_public_answer(tmp_path):
+    make_artifact("My own name", "# Plan", private=True)
+
+    run_import(export_of(tmp_path, a=[answer(1, "# Plan")]), answers=True)
+
+    assert not Entry.objects.public().exists()
+
+
+def test_an_erased_fact_does_not_return_inside_an_answer(tmp_path):
+    export = export_of(tmp_path, a=[answer(1, "# Noted\n" + tag("pet", "Keeps bees"))])
+    run_import(export)
+    erase(Entry.objects.get())
+
+    report = run_import(export, answers=True)
+
+    assert not Entry.objects.exists()
+    assert "erased here" in notes_on("Noted", report)[0]
 
 
 def test_an_erased_artifact_does_not_return_as_an_answer(tmp_path):

@@ -249,19 +249,20 @@ def test_a_failed_export_leaves_no_file(tmp_path, monkeypatch):
 
 
 def test_markdown_files_hold_the_exact_texts_under_distinct_safe_names(tmp_path):
-    for name in ("Plan", "plan", "Plan (2)", "CON", "nul.txt", "../a:b?", "长" * 200):
+    for name in ("Plan", "plan", "Plan (2)", "CON", "nul.txt", "../a:b?", "[x] #3", "长" * 200):
         make_artifact(name, f" {name}\r\n")
     make_fact("Likes tea\nand jam", pool="C:\\work")
     make_fact("Archived", "old", archived=True)
     entries_trash(only(make_fact("Trashed")))
 
-    assert export_markdown(tmp_path / "out") == 9
+    assert export_markdown(tmp_path / "out") == 10
 
     files = members_of(tmp_path / "out")
     assert {name: split_front_matter(text.decode())[1] for name, text in files.items()} == {
         "Plan.md": " Plan\r\n",
         "plan (2).md": " plan\r\n",
         "Plan (2) (2).md": " Plan (2)\r\n",
+        "_x_ _3.md": " [x] #3\r\n",
         "_CON.md": " CON\r\n",
         "_nul.txt.md": " nul.txt\r\n",
         "_a_b_.md": " ../a:b?\r\n",
@@ -353,6 +354,32 @@ def test_edits_in_the_vault_become_versions_and_are_judged(tmp_path):
 
     assert texts_by_name() == {"drink": ["Likes tea", "Likes coffee", "有抑郁症"]}
     assert Entry.objects.get().private
+
+
+def test_a_file_duplicated_in_the_vault_is_a_memory_of_its_own(tmp_path):
+    make_artifact("Plan", "For May", universal=True)
+    export_markdown(tmp_path / "out")
+    original = (tmp_path / "out" / "Plan.md").read_bytes()
+    write(tmp_path / "out" / "Plan 1.md", original.replace(b"For May", b"For June"))
+
+    report = run_import(tmp_path / "out")
+
+    assert texts_by_name() == {"Plan": ["For May"], "Plan 1": ["For June"]}
+    assert counts_of(report) == {"artifacts": 1, "unchanged": 1}
+    assert_second_run_changes_nothing(tmp_path / "out")
+
+
+@pytest.mark.parametrize(("chosen", "outcome"), [(None, "now private"), (False, "stays public")])
+def test_privacy_set_in_the_vault_holds_unless_the_user_chose_here(tmp_path, chosen, outcome):
+    make_fact("Likes tea", "drink", private=chosen)
+    export_markdown(tmp_path / "out")
+    [file] = (tmp_path / "out").rglob("*.md")
+    write(file, file.read_bytes().replace(b"private: false", b"private: true"))
+
+    [note] = run_import(file).notes
+
+    assert outcome in note
+    assert Entry.objects.get().private == (chosen is None)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import struct
 import zipfile
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -105,17 +104,27 @@ def test_every_file_is_imported_or_named_with_the_cause(tmp_path, form):
         assert any(cause in note for note in notes_on(name, report)), name
 
 
-def test_a_linked_folder_is_named(tmp_path, monkeypatch):
-    write(tmp_path / "link" / "a.md", "Linked")
-    write(tmp_path / "b.md", "Own")
-    # Making a real link needs a privilege on Windows.
-    elsewhere = tmp_path.parent / "elsewhere"
-    monkeypatch.setattr(Path, "resolve", lambda path: elsewhere if path.name == "link" else path)
+@pytest.mark.parametrize("form", ["folder", "zip"])
+def test_only_a_vendor_folder_is_told_by_its_list_of_modules(tmp_path, form):
+    members = {"term/modules.txt": "Algebra", "vendor/modules.txt": "# a", "vendor/a/b.md": "B"}
+    for name, content in members.items():
+        write(tmp_path / "notes" / name, content)
+    archive = write(tmp_path / "all.zip", zipped(members))
 
-    [note] = run_import(tmp_path).notes
+    [note] = run_import(archive if form == "zip" else tmp_path / "notes").notes
 
-    assert note.startswith("Not imported: link. A link to a folder")
-    assert texts_by_name() == {"b": ["Own"]}
+    assert texts_by_name() == {"term/modules": ["Algebra"]}
+    assert "vendor. Installed packages" in note
+
+
+def test_a_file_that_is_reached_twice_is_imported_once(tmp_path):
+    write(tmp_path / "trip" / "a.md", "A")
+    write(tmp_path / "trip.zip", zipped({"trip/a.md": "A"}))
+
+    report = import_files(files.files_at(tmp_path) + files.files_at(tmp_path / "trip"))
+
+    assert texts_by_name() == {"trip/a": ["A"]}
+    assert notes_on("Not imported: trip.zip/a.md, a.md.", report)
 
 
 def test_a_crowd_of_attachments_is_named_together(tmp_path):
