@@ -7,9 +7,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from ecolink_site.transfer.files import DamagedField, Unreadable
 from memories.models import Pool, Source
+from memories.services.first_release import upgraded_pools
 from memories.services.importing.records import Records, brief
 from memories.services.importing.report import Format, Report
-from memories.services.pools import pool_from_first_release
 
 Valid = TypeVar("Valid")
 
@@ -59,12 +59,7 @@ def _upgrade_pools(records: Records) -> None:
     writes = [(text.source, text.origin) for entry in records.entries for text in entry.versions]
     writes += [(one.source, one.origin) for one in records.suggestions]
     chats = {origin for source, origin in writes if source in (Source.WEB, Source.IMPORT)}
-    new = {
-        pool.id: pool_from_first_release(pool.id, pool.name, pool.id in chats)
-        for pool in records.pools
-    }
-    homes = {one.merged_into for one in records.pools if new[one.id].kind == Pool.Kind.PROJECT}
+    new = upgraded_pools({pool.id: (pool.name, pool.merged_into) for pool in records.pools}, chats)
     for pool in records.pools:
-        pool.name = new[pool.id].name
-        pool.kind = Pool.Kind.PROJECT if pool.id in homes else Pool.Kind(new[pool.id].kind)
+        pool.name, pool.kind = new[pool.id].name, Pool.Kind(new[pool.id].kind)
     records.rename_pools(lambda pool_id: new[pool_id].id if pool_id in new else pool_id)

@@ -7,7 +7,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memories.errors import Refusal
-from memories.harvest import privacy
 from memories.models import Entry, Kind, Policy, Pool, Source, Suggestion
 from memories.services.importing.records import (
     ClassificationRecord,
@@ -17,6 +16,7 @@ from memories.services.importing.records import (
     brief,
 )
 from memories.services.importing.report import Progress, Report
+from memories.services.judging import judge
 from memories.text import MAX_NAME_CHARS, check_content, digest_of, storable_name
 
 
@@ -38,7 +38,7 @@ def prepare(records: Records, report: Report, progress: Progress) -> None:
 
 def _judge(record: EntryRecord, pool: Pool) -> None:
     entry = Entry(pool=pool, kind=record.kind, key=record.key, policy=record.policy)
-    privacy.judge(entry, record.current.content, record.versions[0].source)
+    judge(entry, record.current.content, record.versions[0].source)
     record.private, record.privacy_chosen = entry.private, entry.privacy_chosen
 
 
