@@ -44,7 +44,7 @@ class Command(Verb):
         with _progress_bars() as progress:
             report = import_files(files, answers=answers, dry_run=dry_run, progress=progress)
             if not dry_run:
-                # The import has committed, and the next search would finish the index.
+                # The import has committed, and the service would finish the index.
                 with suppress(Busy):
                     search.catch_up(partial(progress, _("Indexing")))
         if options["json"]:

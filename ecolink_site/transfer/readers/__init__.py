@@ -110,6 +110,8 @@ class _Reading:
             lines = [self._parsed_line(line, file) for line in text.split("\n")]
             self.sources.append(other_tools.read_mcp_memory(file, lines, report))
             return None
+        if file.suffix == ".jsonl":
+            return Skip.UNKNOWN
         document = self._parsed(text, file)
         if ecolink.recognises(document):
             self.sources.append(ecolink.read(document, report))

@@ -215,7 +215,12 @@ def test_extreme_json_is_refused_cleanly(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("package.json", {"name": "x"}), ("photo.png", b"\x89PNG"), ("a.zip", zipped({}))],
+    [
+        ("package.json", {"name": "x"}),
+        ("log.jsonl", "{}\n{}"),
+        ("photo.png", b"\x89PNG"),
+        ("a.zip", zipped({})),
+    ],
 )
 def test_an_unknown_format_gets_the_list_of_known_ones(tmp_path, name, content):
     with pytest.raises(Invalid, match="Not a format that Ecolink reads"):
