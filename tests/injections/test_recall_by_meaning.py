@@ -72,3 +72,16 @@ def test_a_passage_in_the_other_language_is_offered(chat):
     offers = chat.asks("When is the database backed up, and how long are backups kept?")["offers"]
     (passage,) = (row for row in offers if row["reason"] == "passage")
     assert "备份" in passage["preview"]
+
+
+@pytest.mark.parametrize("prompt", ["hello", "帮我写一封请假邮件", "Explain how a B-tree splits"])
+def test_a_passage_that_is_merely_the_nearest_is_not_offered(chat, prompt):
+    sections = [
+        "Hey, good to see you! How have you been lately?",
+        "报销单请在每月二十五日之前交给财务，并附上发票。",
+        "A hash table finds a key in constant time, and grows when it is two thirds full.",
+    ]
+    for number, text in enumerate(sections):
+        make_artifact(f"Notes {number}", text)
+    catch_up()
+    assert "passage" not in offered(chat.asks(prompt)).values()

@@ -29,6 +29,8 @@ _BLANK_LINES = re.compile(r"\n\s+")
 _MAX_PASSAGES = 2
 # The share of a message's words that one passage must hold, if it is not near in meaning.
 _PASSAGE_COVER = 0.5
+# Among a few hundred passages, one is nearly this much nearer than usual to any message.
+_PASSAGE_LEAD = 0.17
 # The least chances at which a fact is sent, and offered.
 _SEND, _OFFER = 0.27, 0.1
 # If a message is this likely to call for some fact, even long shots are worth a glance.
@@ -74,7 +76,13 @@ def passages_bearing_on(question: str, artifacts: EntryQuerySet) -> list[Hit]:
 
 def _is_near(hit: Hit) -> bool:
     similarities = hit.query.similarities
-    return bool(similarities and hit.meaning and hit.meaning >= similarities.floor)
+    if hit.meaning is None or similarities is None or similarities.question is None:
+        return False
+    # Imported here, since only a process with the search model needs NumPy.
+    from injections.recall.relevance.directions import background_of
+
+    least = max(similarities.floor, background_of(similarities.question) + _PASSAGE_LEAD)
+    return hit.meaning >= least
 
 
 def _shares_words(hit: Hit) -> bool:

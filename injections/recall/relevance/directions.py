@@ -37,11 +37,16 @@ def fitted_directions() -> Directions:
         return Directions(**{name: stored[name].astype(np.float32) for name in stored})
 
 
+def background_of(question: Vectors) -> float:
+    """Its cosine to a text that has nothing to do with it, on average."""
+    return float(question @ fitted_directions().usual_fact)
+
+
 def by_meaning(words: Evidence, question: Vectors, vectors: list[Vectors]) -> Evidence:
     """The evidence of words, with that of meaning added."""
     fitted, facts = fitted_directions(), np.array(vectors)
     cosines = np.array([hit.meaning for hit in words.hits])
-    background = float(question @ fitted.usual_fact)
+    background = background_of(question)
     field = np.sort(np.append(cosines, [background + _NEAR_BY_CHANCE] * _FIELD))[-_FIELD:]
     lead = cosines - field.mean()
     near_everything = facts @ fitted.usual_message
