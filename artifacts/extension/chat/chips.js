@@ -4,6 +4,7 @@ import { button, element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
 import { askWorker, isAlive, problemOf } from "../shared/messages.js";
 import { showNotice } from "../shared/notice.js";
+import { refreshStrip } from "./strip-frame.js";
 import { refreshTags } from "./tags.js";
 
 const LABELS = {
@@ -37,9 +38,10 @@ export function tagChip(conversation, { status, key, content, entry, undoable, r
   /** @param {string} label @param {string} request */
   const change = (label, request) =>
     pageButton(label, "ecolink-link", () =>
-      askWorker(request, { conversation, ref: entry?.ref, version: entry?.version }).finally(
-        refreshTags,
-      ),
+      askWorker(request, { conversation, ref: entry?.ref, version: entry?.version }).finally(() => {
+        refreshTags();
+        refreshStrip();
+      }),
     );
   return element(
     "span",

@@ -72,8 +72,8 @@ async function preview() {
 /** @param {Preview | null} recalled @param {Filing} projects */
 function show(recalled, projects) {
   // A pick that the strip does not show as going must never go.
-  const going = new Set(recalled?.items.map(keyOf));
-  for (const key of chosen.picks.keys()) if (!going.has(key)) chosen.picks.delete(key);
+  const going = (recalled?.items ?? []).filter((row) => chosen.picks.has(keyOf(row)));
+  chosen.picks = new Map(going.map((row) => [keyOf(row), row]));
   chosen.shownFor = typing;
   const offers = [...chosen.removals.values(), ...(recalled?.offers ?? [])];
   if (!recalled) unfold(false);
@@ -151,7 +151,7 @@ tab.onMessage.addListener((/** @type {Typing} */ news) => {
   if (news.words !== typing?.words) unfold(false);
   typing = news;
   document.documentElement.dataset.theme = news.theme;
-  refresh();
+  startOver();
 });
 chrome.storage.onChanged.addListener((changes) => {
   const filed = /** @type {{tabId: number, project: string}} */ (changes.filing?.newValue);

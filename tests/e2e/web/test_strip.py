@@ -118,6 +118,18 @@ def test_a_switch_that_is_thrown_after_typing_still_counts(web, switch, on):
     assert BACKUPS not in tab.enter(delivered=False)
 
 
+def test_a_fact_that_a_chip_makes_private_leaves_the_message_being_typed(web, site):
+    tab = web.chat(site.chat(tag("backup", BACKUPS)))
+    expect(tab.chips.locator("b")).to_have_text("Remembered")
+    strip = tab.type(QUESTION)
+    expect(strip.going).to_have_count(1)
+
+    tab.chips.get_by_role("button", name="Make private").click()
+
+    expect(strip.offers).to_contain_text(["Private"])
+    assert BACKUPS not in tab.enter()
+
+
 def test_it_drops_a_fact_that_went_with_the_message_still_being_answered(web):
     web.add_fact(BACKUPS, "backup")
     tab, gate = web.chat(), threading.Event()
