@@ -36,5 +36,5 @@ class ChatPoolView(ApiView):
         """File a web chat under a project. Its facts move with it, also from an earlier one."""
         name = body_of(request, PoolChoice)["name"]
         with writing():
-            chat_file(id, None if name is None else pool_choose(name))
+            chat_file(id, None if name is None else pool_choose(name, by_title=False))
         return self.get(request, id)

@@ -211,6 +211,12 @@ def test_a_chat_takes_its_facts_to_a_project_to_another_and_back(chat, extension
         assert (pool["name"], facts()) == (name or "", {(pool["id"], "city", "Oslo")})
 
 
+def test_a_new_project_may_have_the_title_of_a_chat(chat, extension_api):
+    chat.capture("history", history(message(2, 1, OSLO), title="Moving"))
+    pool = extension_api.put("/api/v1/chats/chat/pool", {"name": "Moving"}).json()
+    assert (pool["kind"], pool["name"]) == ("project", "Moving")
+
+
 def test_a_chat_that_changes_pools_leaves_the_other_chats_where_they_are(chat, extension_api):
     for conversation, name in (("chat", "Work"), ("other", "Work"), ("chat", "Home")):
         extension_api.put(f"/api/v1/chats/{conversation}/pool", {"name": name})
