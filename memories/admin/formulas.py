@@ -17,12 +17,16 @@ _CLOSERS = {"\\[": "\\]", "$$": "$$"}
 _INLINE = re.compile(
     r"\\\((?P<inline>.{1,2000}?)\\\)"
     # Without a sign of mathematics, these are escaped brackets.
-    r"|\\\[(?P<bracketed>(?=[^\]]{0,2000}?(?:[\^_=+<>]|\\\w)).{1,2000}?)\\\]"
-    r"|\$\$(?P<doubled>[^$]{1,2000})\$\$"
-    # Not prices or shell variables: "$5 or $10", "$HOME/$USER".
-    r"|(?<![0-9A-Za-z])\$(?P<single>[^\s$](?:[^$\n`]{0,500}[^\s$\\`])?)\$(?![0-9A-Za-z{(])",
+    r"|\\\[(?P<bracketed>(?=\s|[^\]]{0,2000}?(?:[\^_=+<>]|\\\w)).{1,2000}?)\\\]"
+    r"|\$\$(?P<doubled>[^$]{1,2000})\$\$(?![0-9])"
+    # Not prices or variables: "$5 or $10", "$HOME/$USER", "$a.$_GET".
+    r"|(?<![0-9A-Za-z])\$(?P<single>[^\s$](?:[^$\n`]{0,500}[^\s$\\`/])?)\$(?![0-9A-Za-z_{(])",
     re.DOTALL,
 )
+# Chinese between two dollars, with no sign of mathematics, is what stands between two prices.
+_PROSE = re.compile(r"[^\\^_=]*[\u3000-\u9fff\uff00-\uffef][^\\^_=]*")
+# To TeX this starts a comment, which would hide the rest of the line.
+_PERCENT = re.compile(r"(\\text\w*\{[^{}]*\}|\\.)|%")
 # A few macros can expand to gigabytes.
 _DEFINITION = re.compile(r"\\(?:def|(?:re)?new(?:command|environment)|DeclareMathOperator)")
 # Models write these often, and the library knows them only by this other name.
@@ -44,7 +48,8 @@ def formulas(markdown: MarkdownIt) -> None:
 
 
 def _inline(state: StateInline, silent: bool) -> bool:
-    if not (found := _INLINE.match(state.src, state.pos, state.posMax)):
+    found = _INLINE.match(state.src, state.pos, state.posMax)
+    if not found or _PROSE.fullmatch(found["single"] or ""):
         return False
     if not silent:
         token = state.push("formula", "math", 0)
@@ -83,8 +88,12 @@ def _mathml(tex: str, display: str) -> str:
     """Empty if the formula cannot be typeset."""
     if _DEFINITION.search(tex):
         return ""
+    tex = _PERCENT.sub(lambda found: found[1] or r"\%", _ALIGNED.sub("{align*}", tex))
+    if r"\\" in tex and r"\begin" not in tex and r"\substack" not in tex:
+        # Chromium breaks lines only in a table.
+        tex = rf"\begin{{matrix}}{tex}\end{{matrix}}"
     try:
-        math = convert_to_element(_ALIGNED.sub("{align*}", tex), display=display)
+        math = convert_to_element(tex, display=display)
         # The library's own serialising would let `\text{<script>}` through as markup.
         for element in math.iter():
             element.text = element.text and unescape(element.text)

@@ -21,6 +21,7 @@ from memories.markdown import CITATION_MARK, fences
 # A list takes two levels.
 _DEEPEST_LEVEL = 40
 _LINE_END = re.compile(r"\r\n?|\n")
+_LINK_DEFINITION = re.compile(r"\[[^\]]+\]:\s*<?https?://")
 
 
 def render(
@@ -70,9 +71,17 @@ def _too_deep(state: StateBlock, first: int, end: int, silent: bool) -> bool:
 
 
 def _link_definition(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """A footnote looks like the definition of a link, which is not shown."""
-    is_note = getLine(state, first).startswith(("[^", "[citation:", "[reference:"))
-    return not is_note and rules_block.reference(state, first, end, silent)
+    """The parser would hide it, and with it any line such as "[INFO]: started"."""
+    if not _LINK_DEFINITION.match(getLine(state, first)):
+        return False
+    defined = rules_block.reference(state, first, end, silent)
+    if defined and not silent:
+        state.push("paragraph_open", "p", 1).map = [first, state.line]
+        state.push("text", "", 0).content = state.getLines(
+            first, state.line, state.blkIndent, False
+        )
+        state.push("paragraph_close", "p", -1)
+    return defined
 
 
 def _whole_table(state: StateBlock, first: int, end: int, silent: bool) -> bool:
