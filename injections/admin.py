@@ -180,24 +180,28 @@ class InjectableEntryAdmin(EntryAdmin):
         in_dsh = Conversation.objects.filter(id=chosen, source=Source.DSH).first()
         if in_dsh is None:
             raise Missing(_("That conversation does not exist."))
-        offset, limit = (whole_number(request.POST, name) for name in ("offset", "limit"))
         try:
-            _queued, is_new = snapshot_queue(
-                in_dsh, ref, version, offset=offset, limit=limit or None
-            )
+            _queued, is_new = snapshot_queue(in_dsh, ref, version, **_portion_asked(request))
         except OverBudget as refusal:
             return self.page(
                 request,
                 "admin/injections/over_budget.html",
                 title=_("Over the budget"),
                 back=back_url(request),
-                cost=refusal.details["cost"],
-                budget=refusal.details["budget"],
+                quote=refusal.details,
             )
         queued = _("It will enter that conversation with your next message there.")
         done = queued if is_new else _("That conversation has it already.")
         messages.success(request, done, extra_tags="toast")
         return go_back(request)
+
+
+def _portion_asked(request: HttpRequest) -> dict[str, Any]:
+    if "whole" in request.POST:
+        return {"over_budget": True}
+    if "pointer" in request.POST:
+        return {"pointer": True}
+    return {name: whole_number(request.POST, name) for name in ("offset", "limit")}
 
 
 def _visits(entry: Entry) -> dict[str, Any]:

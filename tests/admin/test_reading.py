@@ -101,7 +101,12 @@ def test_formulas_are_typeset(markdown, display):
 
 
 @pytest.mark.parametrize(
-    "text", ["$5 or $10", "5$和10$", "$HOME/$USER", "${A}:${B}", r"\(\frac{\)", "[^1]: 脚注"]
+    "text",
+    [
+        *("$5 or $10", "5$和10$", "$$5 and $$10", "用$符号和$符号", r"\(\frac{\)"),
+        *("$HOME/$USER", "${A}:${B}", "$a.$_GET", "$.ajax/$.get"),
+        *("[^1]: 脚注", "[张三]: 你好", "[INFO]: started", "[1]: https://example.org/?a=<b>&c"),
+    ],
 )
 def test_what_cannot_be_typeset_stays_as_it_is_written(text):
     assert visible(render(text)).strip() == text
@@ -118,6 +123,29 @@ def test_what_cannot_be_typeset_stays_as_it_is_written(text):
 )
 def test_no_text_is_lost(markdown):
     assert re.findall(r"w(\d+)w", render(markdown)) == [str(number) for number in range(61)]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "shown"),
+    [
+        (r"\(涨 50% 以上\)", "涨50%以上"),
+        (r"\(5\% + \text{7%}\)", "5%+7%"),
+        ("\\[\nf(x)\n\\] 其中", "f(x) 其中"),
+        ("$速度=路程/时间$", "速度=路程/时间"),
+    ],
+)
+def test_a_formula_shows_all_that_it_holds(markdown, shown):
+    assert "<math" in render(markdown)
+    assert visible(render(markdown)).strip() == shown
+
+
+def test_a_formula_keeps_its_lines():
+    assert render(r"\[a=1 \\ b=2\]").count("<mtr>") == 2
+
+
+def test_a_defined_link_leads_somewhere():
+    html = render("[a] [b]\n\n[a]: https://example.org/a\n[b]: https://example.org/b")
+    assert re.findall('href="https://example.org/(.)"', html) == ["a", "b"]
 
 
 def test_a_fence_within_a_fence_does_not_turn_the_rest_into_code():
@@ -169,19 +197,36 @@ def test_a_section_is_opened_from_the_outline_and_injected(owner_client):
     assert re.findall(r"第\d+节", Snapshot.objects.get().message) == ["第12节"]
 
 
-def test_a_section_over_the_budget_is_cut_only_if_the_user_agrees(owner_client):
-    answer = make_artifact(content=LONG)
+def offers_for_a_long_section(client, answer):
+    """What each button on the refusal's page posts, and where."""
     url = f"{ENTRIES}{answer.ref}/inject/{answer.version}/"
     asked = {"conversation": conversation_seen("session", "dsh").pk, "offset": 0, "limit": 5000}
-
-    question = post(owner_client, url, asked, on=page_of(answer)).text
-    assert "has room for 3,000" in question
+    page = post(client, url, asked, on=page_of(answer)).text
+    assert "has room for 3,000" in page
     assert not Snapshot.objects.exists()
+    hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]+)"', page))
+    buttons = re.findall(r'<button name="(\w+)" value="(\w+)" class="eco-button', page)
+    return url, {name: hidden | {name: value} for name, value in buttons}
 
-    post(owner_client, url, dict(re.findall(r'name="(\w+)" value="([^"]+)"', question)))
+
+@pytest.mark.parametrize(
+    ("button", "form", "sent"),
+    [("limit", "page", LONG[:1000]), ("pointer", "pointer", "Read all"), ("whole", "whole", LONG)],
+    ids=["page", "pointer", "whole"],
+)
+def test_over_the_budget_the_user_chooses_what_goes(owner_client, button, form, sent):
+    url, offers = offers_for_a_long_section(owner_client, make_artifact(content=LONG))
+    post(owner_client, url, offers[button])
     snapshot = Snapshot.objects.get()
-    assert LONG[:1000] in snapshot.message
-    assert len(snapshot.message) <= 3000
+    assert sent in snapshot.message
+    assert (snapshot.form, len(snapshot.message) > 3000) == (form, form == "whole")
+
+
+def test_no_pointer_is_offered_to_a_private_text(owner_client):
+    _url, offers = offers_for_a_long_section(
+        owner_client, make_artifact(content=LONG, private=True)
+    )
+    assert set(offers) == {"limit", "whole"}
 
 
 def test_the_way_to_the_versions_comes_before_the_text(owner_client):
