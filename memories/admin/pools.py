@@ -147,14 +147,13 @@ class PoolAdmin(ServiceAdmin):
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         pool = services.pool_find(unquote(object_id))
-        if "make_project" in request.POST:
-            services.pool_make_project(pool.id)
-            return go_back(request, str(_("This pool is now a project.")))
+        promoting = "make_project" in request.POST
         form = PoolForm(request.POST or None, initial={"name": pool.name, "private": pool.private})
         if form.is_valid():
             with form.showing_refusals():
-                _save(pool, form)
-                messages.success(request, _("Saved."))
+                _save(pool, form, promoting=promoting)
+                done = _("This pool is now a project.") if promoting else _("Saved.")
+                messages.success(request, done)
                 return redirect(request.path)
         return self.page(request, self.pool_template, form=form, **self.pool_context(request, pool))
 
@@ -191,11 +190,13 @@ def _of_its_entries(aggregate: Any, when_none: Any) -> Coalesce:
 
 
 @writing()
-def _save(pool: Pool, form: PoolForm) -> None:
+def _save(pool: Pool, form: PoolForm, *, promoting: bool) -> None:
     if "name" in form.changed_data:
         services.pool_rename(pool.id, form.cleaned_data["name"])
     if "private" in form.changed_data:
         services.pool_set_private(pool.id, private=form.cleaned_data["private"])
+    if promoting:
+        services.pool_make_project(pool.id)
 
 
 def _latest_changes(pool: Pool) -> list[tuple[Entry, Any, Change]]:

@@ -63,12 +63,11 @@ def test_a_project_shows_what_opens_it_what_it_holds_and_what_changed(owner_clie
     assert "MySQL" not in page.text
 
 
-def test_a_pool_is_made_private_and_a_chat_a_project(owner_client):
-    make_fact(pool=make_chat("one", "Diary"))
-    post(owner_client, page_of_pool("one"), {"name": "Diary", "private": "on"})
-    post(owner_client, page_of_pool("one"), {"make_project": ""})
+def test_a_chat_becomes_a_project_with_the_name_and_privacy_just_entered(owner_client):
+    make_fact(pool=make_chat("one", "和老婆吵架"))
+    post(owner_client, page_of_pool("one"), {"name": "家", "private": "on", "make_project": ""})
     assert not Entry.objects.public().exists()
-    assert Pool.objects.get(id="one").kind == "project"
+    assert Pool.objects.values_list("kind", "name").get(id="one") == ("project", "家")
 
 
 def test_pools_can_be_told_apart(owner_client):
