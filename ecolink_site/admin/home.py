@@ -19,7 +19,7 @@ from injections.conversations import last_host
 from memories import changes
 from memories.admin.base import site_page
 from memories.compression.proposals import merges_waiting
-from memories.models import Entry, Importance, Kind, Policy, Pool
+from memories.models import ClassificationChange, Entry, Importance, Kind, Policy, Pool
 from memories.queries.suggestions import suggestions_waiting
 from memories.search import meaning
 from memories.services.preferences import private_since_upgrade, upgrade_notice_dismiss
@@ -64,9 +64,14 @@ def _profile() -> dict[str, Any]:
     about = Entry.objects.in_use().facts().filter(importance=Importance.ALWAYS, pool__private=False)
     proposed = about.filter(policy=Policy.MANUAL).order_by("private", "-timestamp", "-id")
     shown = list(proposed[:MAX_PROPOSED])
+    public = {fact.id for fact in shown if not fact.private}
+    outdated = meaning.replacements([fact.id for fact in shown])
+    # These were universal once, and the user took that back.
+    demoted = ClassificationChange.objects.filter(entry__in=public).values_list("entry", flat=True)
     return {
         "proposed_profile": shown,
-        "outdated_ids": meaning.replacements([fact.id for fact in shown]),
+        "outdated_ids": outdated,
+        "ticked_ids": public.difference(outdated, demoted, meaning.unjudged(public)),
         "has_profile": about.filter(policy=Policy.UNIVERSAL).exists(),
     }
 

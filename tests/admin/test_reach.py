@@ -116,6 +116,12 @@ def test_the_profile_is_proposed_with_private_facts_unticked(owner_client):
     assert response.context["proposed_profile"] == [illness]
 
 
+def test_a_fact_that_the_user_took_out_of_the_profile_is_not_ticked_again(owner_client):
+    fact = make_fact("Is called Lin", importance="always", universal=True)
+    click_reach(owner_client, page_of(fact), "manual")
+    assert f'name="_selected_action" value="{fact.pk}" >' in owner_client.get(HOME).text
+
+
 def test_facts_that_the_upgrade_made_private_are_corrected_in_one_go(owner_client):
     facts = [make_fact(f"确诊了{illness}") for illness in ("抑郁症", "糖尿病", "高血压")]
     Preferences.store(upgraded_through=facts[-1].id)

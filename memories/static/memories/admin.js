@@ -39,12 +39,17 @@ window.addEventListener("load", () => {
 });
 
 // A part of the page that shows progress asks for itself again, until the work is done.
+let lastProgress = "";
 setInterval(async () => {
   const part = document.querySelector("[data-progress]");
   if (!part || document.hidden) return;
   const url = part.getAttribute("data-progress") ?? "";
   const reply = await fetch(url, { redirect: "manual" }).catch(() => null);
-  if (reply?.ok) part.outerHTML = await reply.text();
+  if (!reply?.ok) return;
+  // Redrawing the same words would undo the selection of someone who is copying them.
+  const progress = await reply.text();
+  if (progress !== lastProgress) part.outerHTML = progress;
+  lastProgress = progress;
 }, PROGRESS_MS);
 
 // Unfold's scroll bars label their regions in English, and with nothing worth saying.
