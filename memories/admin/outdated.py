@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import path
@@ -21,9 +22,12 @@ class ReplacementAdmin(ServiceAdmin):
     list_display_links = None
     list_per_page = list_max_show_all = 25
     actions = ("replace", "keep_both")
+    # These are guesses, and more arrive by themselves, so none is acted on unseen.
+    list_disable_select_all = True
     introduction = _(
         "The search model guesses that the newer fact replaces the older. Replace moves the older "
-        "to the trash, and gives its classification to the newer unless that is private."
+        "to the trash, and the newer takes over its project and who gets it. A private fact stays "
+        "private."
     )
     when_empty = _("No fact seems out of date")
     icon = "update"
@@ -66,8 +70,9 @@ class ReplacementAdmin(ServiceAdmin):
 
     @admin.action(description=_("Replace"))
     def replace(self, request: HttpRequest, pairs: ReplacementQuerySet) -> HttpResponse:
-        # "Select all" must not take in a pair whose newer fact arrived after the page was drawn.
-        with writing_as_seen(request, Entry.objects.filter(id__in=pairs.undecided().values("new"))):
+        waiting = pairs.undecided()
+        facts = Q(id__in=waiting.values("old")) | Q(id__in=waiting.values("new"))
+        with writing_as_seen(request, Entry.objects.filter(facts)):
             count = replacements_apply(pairs, BY_OWNER)
         return report(request, str(_("Older facts moved to the trash: %(count)d.")), count)
 

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from memories.models.entries import Entry
+from memories.models.pools import Pool
 
 
 class Embedding(models.Model):
@@ -26,8 +27,13 @@ class Embedding(models.Model):
 
 class ReplacementQuerySet(models.QuerySet["Replacement"]):
     def undecided(self) -> "ReplacementQuerySet":
-        """Pairs that the user has not kept, whose facts are both in use and read as they did."""
+        """Pairs that the user has not kept, whose facts are both in use and read as they did.
+
+        A fact that has joined a project since it was paired replaces nothing outside it.
+        """
         return self.filter(
+            models.Q(new__pool=models.F("old__pool"))
+            | ~models.Q(new__pool__kind=Pool.Kind.PROJECT),
             kept=False,
             old_digest=models.F("old__digest"),
             new_digest=models.F("new__digest"),

@@ -3,10 +3,11 @@
 import pytest
 from django.urls import reverse_lazy
 
-from memories.models import Entry, Policy
+from memories.models import Entry, Policy, Pool
 from memories.models.meaning import Replacement
 from memories.search import meaning
 from memories.services.entries import entry_update
+from memories.services.pools import pool_make_project
 from tests.admin.browsing import act, post, rows, selection
 from tests.support.factories import BY_USER, days_ago, make_chat, make_fact, make_project, only
 from tests.support.search_model import catch_up
@@ -122,6 +123,37 @@ def test_a_private_fact_stays_private_when_it_replaces_a_universal_one(owner_cli
     new = make_fact("Moved to a shelter", private=True)
     press(owner_client, "replace", paired(old, new))
     assert list(Entry.objects.live().values_list("private", "policy")) == [(True, Policy.MANUAL)]
+
+
+@pytest.mark.parametrize("policy", [Policy.MANUAL, Policy.PROJECT])
+def test_a_chats_correction_takes_the_name_and_place_of_a_projects_fact(owner_client, policy):
+    old = make_fact("Port 80", "port", pool=make_project(), at=days_ago(30), policy=policy)
+    press(owner_client, "replace", paired(old, make_fact("Now 81", "port", pool=make_chat())))
+    live = Entry.objects.live().values_list("pool", "key", "policy")
+    assert list(live) == [(old.pool_id, "port", policy)]
+
+
+@pytest.mark.parametrize("hidden", ["fact", "pool"])
+def test_what_replaces_a_private_fact_becomes_private(owner_client, new, hidden):
+    old = make_fact("Lives in Leeds", pool=make_chat(), at=days_ago(30), universal=True)
+    (only(old) if hidden == "fact" else Pool.objects.filter(id=old.pool_id)).update(private=True)
+    press(owner_client, "replace", paired(old, new))
+    assert list(Entry.objects.live().values_list("private", "policy")) == [(True, Policy.MANUAL)]
+
+
+def test_a_chat_that_becomes_a_project_replaces_nothing_outside_it(old):
+    new = make_fact("Moved to York", pool=make_chat())
+    paired(old, new)
+    pool_make_project(new.pool_id)
+    assert not meaning.replacements([old.id])
+
+
+def test_one_fact_does_not_replace_those_of_two_projects(owner_client):
+    new = make_fact("Switched to PostgreSQL", pool=make_chat())
+    for name in ("shop", "blog"):
+        paired(make_fact("Uses MySQL", pool=make_project(name), at=days_ago(9)), new)
+    act(owner_client, str(PAGE), "replace")
+    assert Entry.objects.trashed().count() == 1
 
 
 def test_keeping_both_changes_neither(owner_client, old, new):
