@@ -4,11 +4,12 @@ Importing this package loads neither NumPy nor the model's runtime.
 """
 
 import atexit
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
@@ -64,12 +65,6 @@ def similarities(question: str) -> "Similarities | None":
     return Similarities.from_json(reply["similarities"])
 
 
-def embed(texts: Sequence[str]) -> "Vectors | None":
-    """A unit vector for each text, or None while this process has no model."""
-    index = _index()
-    return index.encoder.embed(texts) if index else None
-
-
 def fact_vectors(entry_ids: Collection[int]) -> "dict[int, Vectors]":
     index = _index()
     return index.matrix.fact_vectors(entry_ids) if index else {}
@@ -77,7 +72,7 @@ def fact_vectors(entry_ids: Collection[int]) -> "dict[int, Vectors]":
 
 def unjudged(entry_ids: Collection[int]) -> set[int]:
     """Those that the running model has yet to reach, and so may still make private."""
-    if not _index():
+    if not (_worker and _worker.is_judging):
         return set()
     waiting = Entry.objects.filter(id__in=entry_ids).exclude(embedding__digest=F("digest"))
     return set(waiting.values_list("id", flat=True))
@@ -88,8 +83,14 @@ def replacements(entry_ids: Collection[int]) -> dict[int, int]:
 
     Mere namesakes are left for the user to decide on: one allergy does not replace another.
     """
-    pairs = Replacement.objects.undecided().filter(old__in=entry_ids, stated=True)
-    return dict(pairs.order_by("likelihood").values_list("old", "new"))
+    return dict(_stated_pairs().filter(old__in=entry_ids))
+
+
+@cache
+def _stated_pairs() -> "QuerySet[Replacement, tuple[int, int]]":
+    """Building this query takes longer than running it, and each recall asks twice."""
+    pairs = Replacement.objects.undecided().filter(stated=True)
+    return pairs.order_by("likelihood").values_list("old", "new")
 
 
 def _index() -> "Index | None":

@@ -11,7 +11,6 @@ from http import HTTPStatus
 from pathlib import Path
 
 from django.utils.translation import gettext_lazy as _
-from filelock import FileLock
 
 from memories.errors import Invalid, Refusal
 from memories.files import user_path
@@ -97,17 +96,24 @@ def checked_source(source: str) -> str:
     return str(folder)
 
 
+def converted_folder() -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_ASSETS_CACHE, "ecolink", MODEL)
+
+
 def ready_folder(source: str = "", progress: Progress = lambda done, total: None) -> Path:
     """The converted model, made if need be from `source`: a folder, a mirror, or "" for the hub.
 
     `progress` is told (bytes downloaded, total), and may raise to give up.
     """
+    from filelock import FileLock
     from huggingface_hub import constants
 
     given = user_path(source) if source and not _is_mirror(source) else None
     if given:
         _check_folder(given)
-    ready = Path(constants.HF_ASSETS_CACHE, "ecolink", MODEL)
+    ready = converted_folder()
     if not ready.exists():
         # Every pool on this machine shares the one copy.
         with FileLock(ready.with_name(f"{MODEL}.lock")):

@@ -4,6 +4,7 @@ import threading
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,16 +40,22 @@ class Similarities:
 
     def best(self, limit: int, among: Collection[int] | None = None) -> dict[int, Near]:
         """The nearest entries by id, nearest first."""
-        rows = np.arange(len(self.cosines)) if among is None else _rows_of(self.entry_ids, among)
-        found: dict[int, Near] = {}
-        while rows.size and len(found) < limit:
-            # One entry's passages may fill the head, so it can take several rounds.
-            head, rows = np.split(_greatest(self.cosines, rows, 4 * limit), [4 * limit])
-            columns = self.entry_ids[head], self.cosines[head], self.offsets[head]
-            for entry_id, cosine, offset in zip(*(one.tolist() for one in columns), strict=True):
-                if len(found) < limit:
-                    found.setdefault(entry_id, Near(cosine, offset))
-        return found
+        rows = self._nearest_passages
+        if among is not None:
+            rows = rows[_rows_of(self.entry_ids[rows], among)]
+        rows = _greatest(self.cosines, rows, limit)
+        nearest = map(Near, self.cosines[rows].tolist(), self.offsets[rows].tolist())
+        return dict(zip(self.entry_ids[rows].tolist(), nearest, strict=True))
+
+    @cached_property
+    def _nearest_passages(self) -> NDArray[np.intp]:
+        """One row for each entry. Both arrays are indexed by entry id, which spares a sort."""
+        size = self.entry_ids.max(initial=0) + 1
+        greatest, first = np.full(size, -np.inf, np.float32), np.full(size, len(self.cosines))
+        np.maximum.at(greatest, self.entry_ids, self.cosines)
+        rows = np.flatnonzero(self.cosines == greatest[self.entry_ids])
+        np.minimum.at(first, self.entry_ids[rows], rows)
+        return first[first < len(self.cosines)]
 
     def of(self, entry_ids: Collection[int]) -> dict[int, Near]:
         """The same for each of these entries that has been embedded."""
@@ -101,7 +108,7 @@ class Matrix:
             cosines = self._vectors[rows] @ self._vectors.T
         nearest = {}
         for own, row in zip(own_ids, cosines[:, facts], strict=True):
-            best = _greatest(row, np.flatnonzero(ids != own), count)[:count]
+            best = _greatest(row, np.flatnonzero(ids != own), count)
             nearest[own] = dict(zip(ids[best].tolist(), row[best].tolist(), strict=True))
         return nearest
 
@@ -148,11 +155,10 @@ class Matrix:
 
 
 def _greatest(cosines: NDArray[np.float32], rows: NDArray[np.intp], count: int) -> NDArray[np.intp]:
-    """`rows` with the best `count` first, in order. A whole sort would outlast the scan."""
+    """The best `count` of `rows`, in order. A whole sort would outlast the scan."""
     if count < len(rows):
-        rows = rows[np.argpartition(-cosines[rows], count)]
-    head = rows[:count]
-    return np.concatenate([head[np.argsort(-cosines[head], kind="stable")], rows[count:]])
+        rows = rows[np.argpartition(-cosines[rows], count)[:count]]
+    return rows[np.argsort(-cosines[rows], kind="stable")]
 
 
 def _rows_of(column: NDArray[np.int32], entry_ids: Collection[int]) -> NDArray[np.intp]:

@@ -53,6 +53,11 @@ class Worker(threading.Thread):
         self._furthest = 0
         self._owes_news = False
 
+    @property
+    def is_judging(self) -> bool:
+        """Also in the seconds that a model which is already here takes to load."""
+        return bool(self.index) or (not self._failure and files.converted_folder().exists())
+
     def status(self) -> Status:
         if index := self.index:
             waiting, total = index.backlog(), Entry.objects.live().count()

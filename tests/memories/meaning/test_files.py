@@ -6,8 +6,11 @@ import pytest
 from huggingface_hub import constants
 
 from memories.errors import Refusal
+from memories.search import meaning
 from memories.search.meaning import files
+from memories.search.meaning.worker import Worker
 from tests.memories.meaning.hub import Hub
+from tests.support.factories import make_fact
 
 CONTENTS = {files.TOKENIZER.name: b"pieces" * 10, files.WEIGHTS.name: b"weights" * 1000}
 WEIGHTS = files.WEIGHTS.name
@@ -119,3 +122,11 @@ def test_a_folder_must_hold_the_pinned_files(folder):
     for use in (files.checked_source, files.ready_folder):
         with pytest.raises(files.WrongFolder, match=WEIGHTS):
             use(str(folder))
+
+
+def test_a_fact_waits_to_be_judged_while_a_converted_model_loads(db, monkeypatch):
+    fact = make_fact()
+    monkeypatch.setattr(meaning, "_worker", Worker(print))
+    assert not meaning.unjudged([fact.id])
+    files.converted_folder().mkdir(parents=True)
+    assert meaning.unjudged([fact.id]) == {fact.id}
