@@ -14,7 +14,6 @@ from tests.support.factories import (
     make_artifact,
     make_chat,
     make_fact,
-    make_project,
     only,
 )
 
@@ -170,8 +169,7 @@ def test_an_outdated_fact_stays_behind_if_the_newer_is_removed_or_too_long(chat,
     assert keys(chat.asks(QUESTION)) == []
 
 
-def test_a_replacement_in_another_project_is_not_drawn_on(chat, old):
-    make_project("kgrag")
-    replace(old, make_fact("Now at 3", "new", pool=make_project("shopflow")))
-    reply = chat.asks(f"kgrag {QUESTION}")
+def test_a_replacement_outside_the_named_pool_is_not_drawn_on(chat, old):
+    replace(old, make_fact("Now at 3", "new", pool=make_chat("another")))
+    reply = chat.asks(f"#shared {QUESTION}")
     assert (keys(reply), offered(reply)) == ([], {"old": "outdated"})
