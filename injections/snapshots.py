@@ -17,7 +17,7 @@ from injections.selection import Budget
 from injections.wrapper import Portion, sources_cited
 from memories import markdown
 from memories.errors import Conflict, Invalid, Missing, TooLarge
-from memories.models import Entry, Reach, Version
+from memories.models import Entry, Version
 from memories.queries.audience import Audience
 from memories.queries.lookup import version_find
 from memories.services.entries import entry_at_version
@@ -170,14 +170,14 @@ class Injection:
             "totalChars": self.version.chars,
             "whole": self._offer(self.portion()),
             "page": page_offer,
-            "pointer": None if self._is_private else self._offer(self.pointer()),
+            "pointer": self._offer(self.pointer()) if self.entry.is_public else None,
         }
 
     def queue(self, portion: Portion, *, over_budget: bool = False) -> tuple[Snapshot, bool]:
         """Tell whether the snapshot is new. The caller is writing."""
         if same := self._held.get(portion.fingerprint):
             return same, False
-        if portion.form == Snapshot.Form.POINTER and self._is_private:
+        if portion.form == Snapshot.Form.POINTER and not self.entry.is_public:
             raise PrivatePointer
         is_over = portion.cost > self.step.budget
         if is_over and not (over_budget and portion.form == Snapshot.Form.WHOLE):
@@ -188,15 +188,11 @@ class Injection:
             self.version,
             conversation=conversation_stored(self.conversation),
             despite_budget=is_over,
-            despite_privacy=self._is_private,
+            despite_privacy=not self.entry.is_public,
         )
         snapshot.save()
         announce(self.conversation)
         return snapshot, True
-
-    @property
-    def _is_private(self) -> bool:
-        return self.entry.reach == Reach.PRIVATE
 
     @cached_property
     def _held(self) -> dict[str, Snapshot]:

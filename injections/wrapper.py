@@ -37,7 +37,8 @@ class Portion:
 
     @classmethod
     def whole(cls, entry: Entry, project: str = "") -> "Portion":
-        return cls(entry, project, entry.number, entry.digest, entry.chars, 0, entry.chars)
+        sources = _sources_of(entry) if entry.kind == Kind.ARTIFACT else ()
+        return cls(entry, project, entry.number, entry.digest, entry.chars, 0, entry.chars, sources)
 
     @property
     def form(self) -> Snapshot.Form:
@@ -104,6 +105,12 @@ def name_for_model(entry: Entry, project: str) -> str | None:
 def sources_cited(text: str, sources: Sequence[Citation]) -> list[Citation]:
     cited = {int(mark["index"]) for mark in CITATION_MARK.finditer(text)} if sources else set()
     return [source for source in sources if source["index"] in cited]
+
+
+def _sources_of(entry: Entry) -> list[Citation]:
+    """Few texts have any, and no other is loaded."""
+    citing = entry.versions.filter(number=entry.number).exclude(sources=[]).first()
+    return sources_cited(citing.content, citing.sources) if citing else []
 
 
 def describe_source(source: Citation) -> str:

@@ -15,6 +15,7 @@ from injections.models import Snapshot
 from injections.wrapper import Portion
 from memories.models import Change
 from memories.services.entries import entry_update
+from memories.services.pools import pool_set_private
 from memories.services.trash import entries_restore, entries_trash
 from memories.transactions import recording, wait_for_records
 from tests.injections.host import Chat
@@ -235,12 +236,24 @@ def test_a_pending_memory_that_becomes_private_is_sent_only_if_it_is_clicked_aga
     assert [body_of(text) for text in chat.step()] == ["Now a secret"]
 
 
-def test_a_text_goes_with_the_sources_that_it_cites(api):
-    entry, chat = make_artifact(content="It rains [citation:2]."), Chat(api)
+@pytest.mark.parametrize("make", [make_fact, make_artifact])
+def test_a_click_sends_a_memory_of_a_private_pool(api, make):
+    pool = make_project("diary")
+    entry, chat = make(content="Rained all day", pool=pool), Chat(api)
+    pool_set_private(pool, private=True)
+    assert chat.quote(entry)["pointer"] is None
+    assert chat.click(entry).json()["status"] == "pending"
+    assert [body_of(text) for text in chat.step()] == ["Rained all day"]
+
+
+@pytest.mark.parametrize("in_opening", [True, False])
+def test_a_text_goes_with_the_sources_that_it_cites(api, in_opening):
+    entry, chat = make_artifact(content="It rains [citation:2].", universal=in_opening), Chat(api)
     urls = {index: f"https://example.com/{index}" for index in (1, 2)}
     entry.versions.update(sources=[{"index": i, "title": "T", "url": u} for i, u in urls.items()])
     cost = chat.quote(entry)["whole"]["cost"]
-    chat.click(entry)
+    if not in_opening:
+        chat.click(entry)
     (message,) = chat.step()
     assert (body_of(message), len(message)) == (f"It rains [citation:2].\n[2] T {urls[2]}", cost)
 
