@@ -32,6 +32,7 @@ _CARRIED = (
     "ECOLINK_ALLOWED_HOSTS",
     "ECOLINK_DAILY_BACKUPS",
     "ECOLINK_SEARCH_MODEL",
+    "HF_ASSETS_CACHE",
     "HF_ENDPOINT",
     "HF_HOME",
     "HF_HUB_CACHE",
@@ -57,7 +58,11 @@ def service_url() -> str:
 
 
 def carried_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
+    carried = {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
+    if file := carried.get("ECOLINK_DATABASE_FILE"):
+        # The program that gets it starts in another folder, where it would make an empty pool.
+        carried["ECOLINK_DATABASE_FILE"] = str(Path(file).expanduser().absolute())
+    return carried
 
 
 def write(url: str = "") -> None:

@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 from dsh_bridge import mcp_setup
 
@@ -20,3 +21,9 @@ def test_a_projects_name_stays_one_word_of_the_command():
     name = "-it's $HOME; 网店"
     command = mcp_setup.claude_code_command(mcp_setup.launch(name), "darwin")
     assert shlex.split(command)[-2:] == ["mcp", f"--pool={name}"]
+
+
+def test_a_relative_database_file_is_the_same_file_from_any_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ECOLINK_DATABASE_FILE", "pool.sqlite3")
+    assert mcp_setup.launch()["env"]["ECOLINK_DATABASE_FILE"] == str(Path.cwd() / "pool.sqlite3")
