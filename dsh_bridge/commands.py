@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from artifacts.services import artifact_save
 from dsh_bridge import tool, wording
+from dsh_bridge.asker import Asker
 from dsh_bridge.workspaces import home_of
 from injections.diff import diff_take
 from injections.models import Conversation
@@ -48,7 +49,7 @@ class Call(NamedTuple):
         return Provenance(Source.DSH, self.conversation.handle)
 
     def look_up(self, arguments: object) -> tool.Result:
-        return tool.look_up(arguments, tool.Model(self.conversation.handle, ANY_MODEL))
+        return tool.look_up(arguments, Asker.of(self.conversation.handle))
 
 
 class Command(NamedTuple):
@@ -72,7 +73,7 @@ def _list(call: Call) -> Outcome:
     words, options = _split_options(call.input, "pool", "since", "offset", "revision")
     found = call.look_up({"action": "list", "query": words, **options})
     if found["kind"] != "catalog":
-        return _error(found["error"])
+        return _error(wording.failure(found))
     return _success(wording.catalog(found, words, options))
 
 
@@ -88,11 +89,11 @@ def _read(call: Call) -> Outcome:
     found = call.look_up({"action": "read", "key": name, **options})
     if found["kind"] == "ambiguous":
         return _success(wording.candidates(found))
-    return _error(found["error"]) if "error" in found else _success(wording.page(found))
+    return _error(wording.failure(found)) if "error" in found else _success(wording.page(found))
 
 
 def _diff(call: Call) -> Outcome:
-    diff = diff_take(call.conversation)
+    diff = diff_take(call.conversation, Asker.of(call.conversation.handle))
     if call.input.startswith("{"):
         return _success(tool.as_json({"kind": "diff", **diff}))
     return _success(wording.diff(diff))

@@ -16,19 +16,22 @@ from rest_framework import serializers
 
 from artifacts.services import artifact_save
 from dsh_bridge import tool
+from dsh_bridge.asker import Asker
 from injections.wrapper import name_for_model
 from memories import search
 from memories.api.fields import Flag, Text
 from memories.errors import Conflict, Refusal
 from memories.harvest.names import facts_note_shown
 from memories.harvest.rules import Status, is_forbidden, model_write
+from memories.harvest.statements import Statement
 from memories.harvest.tags import Tag
-from memories.models import SHARED, Entry, Importance, Kind, Pool, Preferences, Reach, Source
+from memories.models import SHARED, Entry, Importance, Kind, Pool, Preferences, Source
+from memories.queries.audience import Audience
 from memories.queries.lookup import entry_named
 from memories.queries.pools import pool_ids_named
-from memories.services.entries import Provenance
+from memories.services.entries import Provenance, free_key
 from memories.services.pools import pool_choose, pool_ensure
-from memories.text import required_name
+from memories.text import clean_name, required_name
 from memories.transactions import wait_for_records, writing
 
 INSTRUCTIONS = (
@@ -91,8 +94,8 @@ class Caller(NamedTuple):
     pool_id: str
 
     @property
-    def model(self) -> tool.Model:
-        return tool.Model.of(self.conversation, "" if self.pool_id == SHARED else self.pool_id)
+    def audience(self) -> Audience:
+        return Audience.model("" if self.pool_id == SHARED else self.pool_id)
 
     @property
     def by(self) -> Provenance:
@@ -100,20 +103,31 @@ class Caller(NamedTuple):
 
     def pool_for(self, asked: dict[str, Any]) -> Pool:
         """A pool's name would get past the checks on a model's words, so a model makes none."""
-        named = self.model.audience.pool_ids(asked["pool"]) if "pool" in asked else [self.pool_id]
+        named = self.audience.pool_ids(asked["pool"]) if "pool" in asked else [self.pool_id]
         return Pool.objects.get(id=pool_ensure(named[0], kind=Pool.Kind.PROJECT))
 
 
 def _remember(asked: dict[str, Any], caller: Caller) -> tool.Result:
-    pool, key = caller.pool_for(asked), asked.get("key")
-    own_pool = caller.pool_for({})
-    if pool != own_pool and key and entry_named(pool.id, Kind.FACT, key):
-        # Naming another pool must not let a bare key replace a fact that was never shown.
-        pool, key = own_pool, f"{pool.public_name}/{key}"
+    key = clean_name(asked.get("key"))
     tag = Tag(key, asked["content"], asked["importance"], asked["when"], asked["private"])
+    pool, own_pool = caller.pool_for(asked), caller.pool_for({})
+    if key and pool != own_pool:
+        tag, pool = _said_elsewhere(tag, pool, own_pool, caller.conversation)
     status, entry, _suggestion = model_write(tag, pool_id=pool.id, by=caller.by)
     result = {"stored": status in _STORED, "status": status, "note": _NOTES[status]}
     return _stored(entry, result, caller) if entry and status in _STORED else result
+
+
+def _said_elsewhere(tag: Tag, pool: Pool, own_pool: Pool, conversation: str) -> tuple[Tag, Pool]:
+    """Naming another pool corrects only a fact that was shown. Any other gets a neighbour there."""
+    there = Statement(tag, pool.id, conversation)
+    as_listed = tag if there.prefix else tag._replace(key=f"{pool.public_name}/{tag.key}")
+    if Statement(as_listed, own_pool.id, conversation).target:
+        return as_listed, own_pool
+    if there.target and there.key:
+        twin = there.twin_at_home
+        tag = tag._replace(key=twin.key if twin else free_key(pool.id, there.key))
+    return tag, pool
 
 
 def _save(asked: dict[str, Any], caller: Caller) -> tool.Result:
@@ -121,7 +135,7 @@ def _save(asked: dict[str, Any], caller: Caller) -> tool.Result:
     if is_forbidden(Tag(name, asked["content"]), Preferences.load()):
         return {"stored": False, "status": Status.DROPPED, "note": _NOTES[Status.DROPPED]}
     taken = entry_named(pool.id, Kind.ARTIFACT, name)
-    if taken and (taken.is_protected or taken.reach == Reach.PRIVATE):
+    if taken and (taken.is_protected or not taken.is_public):
         raise Conflict(_("That name cannot be used. Choose another."))
     saved = artifact_save(
         name,
@@ -135,9 +149,9 @@ def _save(asked: dict[str, Any], caller: Caller) -> tool.Result:
 
 
 def _stored(entry: Entry, result: tool.Result, caller: Caller) -> tool.Result:
-    if entry.reach == Reach.PRIVATE:
+    if not entry.is_public:
         return dict(_STORED_PRIVATELY)
-    project = caller.model.audience.project
+    project = caller.audience.project
     facts_note_shown(caller.conversation, [entry], project)
     name = name_for_model(entry, project)
     return result | {"ref": entry.ref, "key": name, "pool": entry.pool.public_name}
@@ -215,7 +229,8 @@ def serve(project: str) -> None:
 def answer(name: str, arguments: Mapping[str, Any], caller: Caller) -> str:
     _description, shape, write = TOOLS[name]
     if write is None:
-        return tool.run_tool({**arguments, "action": name}, caller.model)
+        asker = Asker.of(caller.conversation, caller.audience.project)
+        return tool.run_tool({**arguments, "action": name}, asker)
     # What it may correct depends on the record of what it was shown.
     wait_for_records(_RECORDS_PATIENCE_SECONDS)
     try:

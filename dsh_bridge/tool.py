@@ -3,12 +3,15 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from rest_framework import serializers
 from rest_framework.schemas.openapi import AutoSchema
 
+from dsh_bridge.asker import Asker
 from injections.models import Snapshot
 from injections.wrapper import name_for_model, sources_cited
 from memories.api.base import validated
@@ -16,8 +19,7 @@ from memories.api.fields import Count, Text, describe_invalid
 from memories.errors import Ambiguous, Invalid, Missing, Refusal
 from memories.harvest.names import facts_note_shown
 from memories.harvest.privacy import is_private
-from memories.models import Entry, Kind, Policy
-from memories.queries.audience import Audience
+from memories.models import Entry, Kind, Policy, Source
 from memories.queries.catalog import DEFAULT_ROWS, MAX_ROWS, catalog_page
 from memories.queries.lookup import entry_find, version_find
 from memories.queries.pages import DEFAULT_PAGE_CHARS, MAX_PAGE_CHARS, body_page
@@ -31,18 +33,8 @@ Result = dict[str, Any]
 Shape = type[serializers.Serializer[Any]]
 
 _MAX_OTHER_PROJECTS = 30
+_USERS_OWN = (Source.ADMIN, Source.CLI, Source.API)
 _PAGE_FIELDS = ("kind", "version", "content", "offset", "totalChars", "nextOffset", "sources")
-
-
-class Model(NamedTuple):
-    """Who is calling."""
-
-    conversation: str
-    audience: Audience
-
-    @classmethod
-    def of(cls, conversation: str, project: str) -> "Model":
-        return cls(conversation, Audience.model(project))
 
 
 class Listing(serializers.Serializer[Any]):
@@ -107,31 +99,33 @@ def json_schema(shape: Shape) -> Result:
     return AutoSchema().map_serializer(shape())
 
 
-def run_tool(arguments: object, model: Model) -> str:
+def run_tool(arguments: object, asker: Asker) -> str:
     """Exactly what the model is given. A refusal is a result too, which it can act on."""
-    result = look_up(arguments, model)
+    result = look_up(arguments, asker)
     if "content" not in result and "items" not in result:
         return as_json(result)
     rows = result.get("items", [result])
     found = Entry.objects.select_related("pool").in_bulk(
         [row["ref"] for row in rows], field_name="ref"
     )
-    lean = [_lean(row, found[row["ref"]], model) for row in rows if row["ref"] in found]
+    lean = [_lean(row, found[row["ref"]], asker) for row in rows if row["ref"] in found]
     # A full disk must not shut a reader out.
     with suppress(Refusal):
         if entries := list(found.values()):
-            record_soon(lambda: _note_given(entries, model, is_read="content" in result))
+            record_soon(lambda: _note_given(entries, asker, is_read="content" in result))
     if "items" in result:
-        return as_json(result | {"items": lean} | _surroundings(result, model.audience))
+        return as_json(result | {"items": lean} | _surroundings(result, asker))
     page = {name: result[name] for name in _PAGE_FIELDS if name in result}
     return as_json(lean[0] | page if lean else failure_of(Missing()))
 
 
-def look_up(arguments: object, model: Model) -> Result:
+def look_up(arguments: object, asker: Asker) -> Result:
     """A catalog or a page with all its fields, or `{"kind": "ambiguous" | "missing" | "error"}`."""
     try:
         asked = checked(ScriptArguments, arguments)
-        return _list(asked, model) if asked["action"] == "list" else _read(asked, model)
+        return _list(asked, asker) if asked["action"] == "list" else _read(asked, asker)
+    except Missing as missing:
+        return failure_of(missing) | _withholding(asker)
     except Refusal as refusal:
         return failure_of(refusal)
 
@@ -158,39 +152,52 @@ def checked(shape: Shape, arguments: object) -> dict[str, Any]:
         raise Invalid("%(problem)s", problem=describe_invalid(error)) from error
 
 
-def _list(asked: dict[str, Any], model: Model) -> Result:
+def _list(asked: dict[str, Any], asker: Asker) -> Result:
     filters = _among(asked, "key", "pool", "kind", "since")
     scope = Scope(**filters, policy=asked.get("injectionPolicy", ""))
     paging = _among(asked, "query", "offset", "limit", "revision")
-    return {"kind": "catalog", **catalog_page(scope=scope, audience=model.audience, **paging)}
+    catalog = catalog_page(scope=scope, audience=asker, **paging)
+    return {"kind": "catalog", **catalog, **_withholding(asker)}
 
 
-def _read(asked: dict[str, Any], model: Model) -> Result:
+def _withholding(asker: Asker) -> Result:
+    note = ngettext(
+        "%d new fact is left out until it has been checked for privacy. Try again shortly.",
+        "%d new facts are left out until they have been checked for privacy. Try again shortly.",
+        asker.withheld,
+    )
+    return {"note": note % asker.withheld} if asker.withheld else {}
+
+
+def _read(asked: dict[str, Any], asker: Asker) -> Result:
     if not (handle := asked.get("ref") or asked.get("id") or asked.get("key")):
         raise Invalid(_("To read a memory, give its ref, id or key."))
     if "number" in asked:
-        entry = entry_find(handle, pool=asked.get("pool", ""), audience=model.audience)
-        _require_readable(entry, asked["number"], model)
+        entry = entry_find(handle, pool=asked.get("pool", ""), audience=asker)
+        _require_readable(entry, asked["number"], asker)
     if "query" in asked and asked.get("offset") == 0:
         del asked["offset"]  # As models fill in a number that they do not need.
     options = _among(asked, "pool", "version", "number", "query", "offset", "limit")
-    page = body_page(handle, audience=model.audience, **options)
+    page = body_page(handle, audience=asker, **options)
     # Each page has those that it cites, and the last has them all.
     if "sources" in page and page["nextOffset"] is not None:
         page["sources"] = sources_cited(page["content"], page["sources"])
     return dict(page)
 
 
-def _require_readable(entry: Entry, number: int, model: Model) -> None:
+def _require_readable(entry: Entry, number: int, asker: Asker) -> None:
     """The user may have made an entry public only after taking the secret out of it."""
     if number == entry.number:
         return
     text = version_find(entry, number)
-    own = Snapshot.objects.filter(conversation__digest=digest_of(model.conversation))
+    own = Snapshot.objects.filter(conversation__digest=digest_of(asker.conversation))
     pointers = own.filter(version=text, form=Snapshot.Form.POINTER)
     if pointers.exclude(status__in=[Snapshot.Status.CANCELLED, Snapshot.Status.WITHDRAWN]).exists():
         return
-    if entry.privacy_chosen or (entry.kind == Kind.FACT and is_private(entry.key, text.content)):
+    # A text that is not the user's own clears the mark of their choice.
+    since = entry.versions.filter(number__gt=number + 1).exclude(source__in=_USERS_OWN)
+    is_sensitive = entry.kind == Kind.FACT and is_private(entry.key, text.content)
+    if entry.privacy_chosen or since.exists() or is_sensitive:
         raise Missing(_("Only the user can give you that earlier text. Leave the number out."))
 
 
@@ -198,9 +205,9 @@ def _among(asked: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: asked[name] for name in names if name in asked}
 
 
-def _lean(row: Result, entry: Entry, model: Model) -> Result:
+def _lean(row: Result, entry: Entry, asker: Asker) -> Result:
     """What goes without saying is left out: that a row is a whole fact, or of this project."""
-    project = model.audience.project
+    project = asker.project
     name = name_for_model(entry, project)
     lean = {"ref": row["ref"], "key": name}
     if name == entry.key and entry.pool_id != project:
@@ -213,22 +220,22 @@ def _lean(row: Result, entry: Entry, model: Model) -> Result:
             lean |= {"partial": True, "chars": row["chars"]}
     elif row["number"] != entry.number:
         lean["number"] = row["number"]
-    lean["date"] = row["timestamp"] and row["timestamp"][: len("2026-01-31")]
+    lean["date"] = row["timestamp"] and timezone.localdate(entry.timestamp).isoformat()
     lean["archived"] = row["archived"]
     return {field: value for field, value in lean.items() if value}
 
 
-def _surroundings(result: Result, audience: Audience) -> Result:
+def _surroundings(result: Result, asker: Asker) -> Result:
     """Where the model is, and what else it could ask for."""
-    if not audience.project or result.get("offset") != 0:
+    if not asker.project or result.get("offset") != 0:
         return {}
-    own = pool_with_id(audience.project)
-    others = audience.other_projects()[:_MAX_OTHER_PROJECTS]
+    own = pool_with_id(asker.project)
+    others = asker.other_projects()[:_MAX_OTHER_PROJECTS]
     told = {"project": own and own.public_name, "otherProjects": others}
     return {field: value for field, value in told.items() if value}
 
 
-def _note_given(entries: list[Entry], model: Model, *, is_read: bool) -> None:
-    facts_note_shown(model.conversation, entries, model.audience.project)
+def _note_given(entries: list[Entry], asker: Asker, *, is_read: bool) -> None:
+    facts_note_shown(asker.conversation, entries, asker.project)
     if is_read:
         entries_mark_used([entry.id for entry in entries])

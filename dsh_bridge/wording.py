@@ -9,7 +9,7 @@ from dsh_bridge.tool import Result
 from injections.diff import Diff, DiffRow
 from injections.wrapper import describe_source
 from memories.markdown import summary
-from memories.models import Entry, Pool, Reach
+from memories.models import Entry, Pool
 from memories.queries.audience import ANY_MODEL
 from memories.queries.catalog import Catalog
 from memories.queries.descriptions import describe_row, describe_span
@@ -23,6 +23,8 @@ def catalog(found: Result, words: str, options: dict[str, str]) -> str:
         lines += ["", _("These are summaries. For a whole text: /ecolink-read NAME")]
     else:
         lines.append(_("Private memories are never shown here. The sidebar has them."))
+    if "note" in found:
+        lines.append(found["note"])
     if found["nextOffset"] is not None:
         following = options | {"offset": found["nextOffset"], "revision": found["revision"]}
         lines += [_("Next page:"), _command("list", " ".join(words.split()), following)]
@@ -51,8 +53,12 @@ def candidates(found: Result) -> str:
     return "\n".join([found["error"], *map(describe_row, found["items"])])
 
 
+def failure(found: Result) -> str:
+    return "\n".join(found[part] for part in ("error", "note") if part in found)
+
+
 def diff(changes: Diff) -> str:
-    if not changes["items"]:
+    if not changes["items"] and not changes["remaining"]:
         return _("No memory has changed since this conversation last looked.")
     headings = {
         "added": pgettext("diff", "Added (%d)"),
@@ -85,7 +91,7 @@ def pushed(added: list[Entry], known: int, pool: Pool) -> str:
     lines = [outcome % {"count": len(added), "pool": ANY_MODEL.pool_label(pool)}]
     if known:
         lines.append(ngettext("%d was there already.", "%d were there already.", known) % known)
-    if private := sum(fact.reach == Reach.PRIVATE for fact in added):
+    if private := sum(not fact.is_public for fact in added):
         note = ngettext(
             "%d is private: only the sidebar shows and injects it.",
             "%d are private: only the sidebar shows and injects them.",
@@ -98,7 +104,7 @@ def pushed(added: list[Entry], known: int, pool: Pool) -> str:
 def saved(entry: Entry) -> str:
     outcome = _("Saved “%(name)s” as version %(number)d.")
     lines = [outcome % {"name": entry.key, "number": entry.number}]
-    if entry.reach != Reach.PRIVATE:
+    if entry.is_public:
         lines.append(describe_row(row_of(entry, ANY_MODEL)))
     return "\n".join(lines)
 

@@ -6,7 +6,7 @@ from typing import Literal, NotRequired, TypedDict
 from injections.conversations import conversation_stored
 from injections.models import Conversation
 from memories.models import Change, Entry
-from memories.queries.audience import ANY_MODEL
+from memories.queries.audience import ANY_MODEL, Audience
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, row_of
 from memories.text import PREVIEW_CHARS
@@ -38,16 +38,20 @@ class _Run:
     last: int
 
 
-def diff_take(conversation: Conversation) -> Diff:
+def diff_take(conversation: Conversation, audience: Audience) -> Diff:
     """The oldest changes that are new to the conversation, one row for each entry.
 
-    Its progress moves past these rows and no others. Private entries are passed over.
+    Its progress moves past these rows and no others. Private entries are passed over, and public
+    ones that `audience` may not read yet are left for a later call.
     """
     runs, position = _unseen(conversation)
     private = Entry.objects.exclude(id__in=Entry.objects.public().values("id"))
     hidden = set(private.values_list("ref", flat=True))
+    unready = ANY_MODEL.entries().exclude(id__in=audience.entries().values("id"))
+    later = set(unready.values_list("ref", flat=True))
     refs = [ref for ref in runs if ref not in hidden]
-    shown, waiting = refs[:MAX_ROWS], refs[MAX_ROWS:]
+    shown = [ref for ref in refs if ref not in later][:MAX_ROWS]
+    waiting = [ref for ref in refs if ref not in shown]
     if waiting:
         position = runs[waiting[0]].first - 1
     ahead = conversation.diff_ahead | {ref: runs[ref].last for ref in shown}

@@ -7,8 +7,9 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from dsh_bridge.asker import Asker
 from dsh_bridge.commands import COMMANDS, Call, Outcome, run_command
-from dsh_bridge.tool import Model, run_tool
+from dsh_bridge.tool import run_tool
 from dsh_bridge.workspaces import conversation_at, workspace_at
 from injections import delivery
 from injections.conversations import conversation_find, host_seen
@@ -97,8 +98,8 @@ class ToolView(ApiView):
         """Run the `ecolink_memory` tool. `text` is exactly what the model is given."""
         asked = body_of(request, ToolCall)
         conversation = _reader(asked)
-        model = Model.of(conversation.handle, conversation.project)
-        return Response(ToolResult(text=run_tool(asked["arguments"], model)))
+        asker = Asker.of(conversation.handle, conversation.project)
+        return Response(ToolResult(text=run_tool(asked["arguments"], asker)))
 
 
 class HelloView(ApiView):

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsh_bridge.workspaces import workspace_at
 from memories.models import Entry
+from memories.services.pools import pool_set_private
 from memories.services.trash import entries_erase, entries_restore, entries_trash
 from tests.support.factories import make_artifact, make_chat, make_fact, make_project, only, text_of
 
@@ -186,6 +188,13 @@ def test_push_and_save_write_to_the_project_that_the_conversation_remembers(run)
 def test_a_pushed_password_is_kept_private_and_the_user_is_told(run):
     assert "1 is private" in run("/ecolink-push mysql -uroot -pHunter2x9")["text"]
     assert "Hunter2x9" not in run("/ecolink-list mysql")["text"]
+
+
+def test_saving_in_a_private_project_prints_none_of_the_text(run):
+    run("/ecolink-diff", workspace="/work/SECRET")
+    pool_set_private(workspace_at("/work/SECRET").pool_id, private=True)
+    saved = run("/ecolink-save Plan", answer="SECRET text")
+    assert (saved["kind"], "SECRET" in saved["text"]) == ("success", False)
 
 
 def test_output_covers_every_project_but_nothing_private_and_no_chats_title(run):

@@ -8,6 +8,7 @@ from mcp import MCPError
 
 from tests.support.installation import Installation
 from tests.support.mcp_client import connect, launch
+from tests.support.search_model import environment, wait_for_state
 
 pytestmark = pytest.mark.slow
 
@@ -147,6 +148,16 @@ def test_nothing_private_is_shown_or_overwritten(agent, installation):
     refused = agent.call("save", name="Diary", content="Other", version=version)
     assert (refused["isError"], installation.run("read", "Diary").stdout) == (True, "Mine")
     assert version not in json.dumps(refused)
+
+
+def test_it_searches_by_meaning_with_the_services_model(ecolink):
+    ecolink.run("add", "会拉小提琴，学了八年")
+    ecolink.env |= environment()
+    with connect(ecolink) as agent:
+        assert agent.call("list", query="learning the violin")["items"] == []
+        wait_for_state(ecolink.serve())
+        (row,) = agent.call("list", query="learning the violin")["items"]
+    assert row["preview"] == "会拉小提琴，学了八年"
 
 
 def test_the_printed_configuration_starts_this_installation_from_any_project(ecolink, tmp_path):

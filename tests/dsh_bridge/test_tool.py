@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 from uuid import uuid4
 
 import pytest
@@ -116,7 +117,7 @@ def test_a_list_with_no_query_is_the_projects_brief_in_lean_rows(ask):
     make_fact("Compared database engines", "notes", pool=make_chat("web", "A title"))
     brief = ask("list")
 
-    date = f"{own.timestamp:%Y-%m-%d}"
+    date = str(timezone.localdate(own.timestamp))
     assert brief["items"] == [
         {"ref": own.ref, "key": "database", "preview": "Uses PostgreSQL", "date": date},
         {"ref": shared.ref, "key": "shared/city", "preview": "Lives in Dali", "date": date},
@@ -190,6 +191,12 @@ def test_read_goes_to_the_passage_with_its_sources_and_list_goes_back_to_a_date(
     assert [row["key"] for row in recent] == ["Notes"]
 
 
+def test_a_rows_date_is_the_users_own_as_since_is(ask, settings):
+    settings.TIME_ZONE = "Asia/Shanghai"
+    make_fact(at=datetime(2026, 3, 1, 23, tzinfo=UTC))
+    assert [row["date"] for row in ask("list", since="2026-03-02")["items"]] == ["2026-03-02"]
+
+
 def test_a_pointer_leads_to_the_text_that_was_clicked(api, ask):
     chat = Chat(api, begun=True)
     chat.click(make_fact("First", "plan", private=False), pointer=True)
@@ -200,10 +207,14 @@ def test_a_pointer_leads_to_the_text_that_was_clicked(api, ask):
     assert ask("read", **arguments)["content"] == "First"
 
 
-def test_an_earlier_text_is_not_read_if_it_may_have_been_private(ask):
+def test_an_earlier_text_is_not_read_if_it_may_have_been_private(api, ask):
     make_fact("Old", "plain")
     make_fact("New", "plain")
     entry = make_fact("The gate opens with 4471", "gate", private=True)
     entry_update(entry.ref, entry.version, BY_USER, content="There is a gate", private=False)
     assert ask("read", key="plain", number=1)["content"] == "Old"
+    assert ask("read", key="gate", number=1)["kind"] == "missing"
+    ask("read", key="gate")
+    say(api, tag("shared/gate", "There are two gates"))
+    assert ask("read", key="gate")["content"] == "There are two gates"
     assert ask("read", key="gate", number=1)["kind"] == "missing"

@@ -1,0 +1,125 @@
+"""What the tool, MCP and the commands keep from a model, beyond the entries marked private."""
+
+import json
+from unittest import mock
+
+import pytest
+
+from dsh_bridge import asker, mcp
+from dsh_bridge.commands import Call, run_command
+from dsh_bridge.tool import run_tool
+from dsh_bridge.workspaces import conversation_at
+from memories.models import SHARED
+from memories.search import meaning
+from memories.search.meaning.state import State, Status
+from tests.support.factories import make_artifact, make_fact, make_project, text_of
+from tests.support.search_model import catch_up, running_model
+
+pytestmark = pytest.mark.django_db
+# No word list would know it.
+SENSITIVE = "Has been told that the lump must come out next month"
+
+
+def over_mcp(tool, conversation="run", project=SHARED, **arguments):
+    return json.loads(mcp.answer(tool, arguments, mcp.Caller(conversation, project)))
+
+
+def command(name, words=""):
+    return run_command(f"ecolink-{name}", Call(conversation_at("chat"), words))["text"]
+
+
+def listed(project=""):
+    result = json.loads(run_tool({"action": "list"}, asker.Asker.of("chat", project)))
+    return [row["preview"] for row in result["items"]]
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(asker, "_PATIENCE_SECONDS", 0)
+
+
+@pytest.fixture
+def service_is_behind(monkeypatch, impatient):
+    monkeypatch.setattr(meaning, "status_of_service", lambda: Status.of(State.INDEXING))
+
+
+def test_a_fact_that_waits_to_be_judged_is_in_no_result_and_the_model_is_told(service_is_behind):
+    command("diff")
+    fact = make_fact("SECRET tea", "drink")
+    results = [
+        over_mcp("list"),
+        over_mcp("list", query="tea"),
+        over_mcp("list", query="no match"),
+        over_mcp("read", ref=fact.ref),
+        over_mcp("read", key="no match"),
+        command("list"),
+        command("read", "drink"),
+    ]
+    assert all("1 new fact is left out" in str(result) for result in results)
+    assert "SECRET" not in str([*results, command("diff")])
+    assert results[3] == results[4]
+
+
+def test_what_no_judge_would_hide_is_not_kept_waiting(service_is_behind):
+    conversation = conversation_at("other", "/work/shop")
+    run_command("ecolink-push", Call(conversation, "A workspace's note"))
+    make_fact("Chosen", private=False)
+    make_artifact(content="An answer")
+    assert set(listed(conversation.project)) == {"A workspace's note", "Chosen", "An answer"}
+
+
+def test_a_model_reads_back_what_it_has_just_written(service_is_behind):
+    ref = over_mcp("remember", content="Likes tea")["ref"]
+    assert over_mcp("read", ref=ref)["content"] == "Likes tea"
+    assert over_mcp("read", "another run", ref=ref)["kind"] == "missing"
+
+
+@pytest.mark.slow
+def test_only_what_the_search_model_has_cleared_is_listed_and_diff_loses_none(impatient):
+    with running_model():
+        command("diff")
+        make_fact("Likes tea")
+        assert not make_fact(SENSITIVE).private
+        make_artifact(content="An answer")
+        assert listed() == ["An answer"]
+        assert "2 more changes" in command("diff")
+        catch_up()
+        assert listed() == ["An answer", "Likes tea"]
+        diff = command("diff")
+    assert ("Added (1)" in diff, "Likes tea" in diff) == (True, True)
+
+
+@pytest.mark.slow
+def test_a_few_new_facts_are_waited_for_and_an_import_is_not():
+    with running_model(), mock.patch.object(asker, "time") as clock:
+        clock.monotonic.return_value = 0
+        clock.sleep.side_effect = lambda _seconds: catch_up()
+        make_fact("Likes tea")
+        assert listed() == ["Likes tea"]
+        for number in range(51):
+            make_fact(f"Owns book {number}")
+        assert listed() == ["Likes tea"]
+
+
+def test_mcp_neither_replaces_nor_describes_an_artifact_of_a_private_pool():
+    pool = make_project("diary", private=True)
+    entry = make_artifact("Monday", "Mine", pool=pool)
+    refused = over_mcp("save", project=pool, name="Monday", content="Other", version=entry.version)
+    assert (refused["stored"], text_of(entry)) == (False, "Mine")
+    assert entry.version not in str(over_mcp("save", project=pool, name="Monday", content="Other"))
+    assert over_mcp("save", project=pool, name="Tuesday", content="New")["status"] == "private"
+
+
+@pytest.mark.parametrize("key", ["database", " Database", "shop/database"])
+def test_naming_a_project_over_mcp_corrects_only_what_was_shown_and_writes_nowhere_else(key):
+    shop = make_project("shop")
+    fact = make_fact("MySQL", "database", pool=shop)
+    said = [over_mcp("remember", key=key, content="SQLite", pool="shop") for _time in range(2)]
+    assert [(one["status"], one["key"].lower()) for one in said] == [
+        ("added", "shop/database_2"),
+        ("unchanged", "shop/database_2"),
+    ]
+    assert text_of(fact) == "MySQL"
+    over_mcp("read", ref=fact.ref)
+    over_mcp("remember", key=key, content="MariaDB", pool="shop")
+    assert text_of(fact) == "MariaDB"
