@@ -1,6 +1,7 @@
-"""Judging, while a text is written, whether it should reach a model only by the user's click.
+"""Telling whether a text should reach a model only by the user's click.
 
 A wrong "private" costs the user one click, and a wrong "public" cannot be taken back.
+A migration uses this module, so it imports no model.
 """
 
 import re
@@ -8,7 +9,6 @@ import unicodedata
 
 from memories.harvest import topics
 from memories.harvest.credentials import looks_like_credential
-from memories.models import Entry, Kind, Policy, Pool, Source
 
 # An answer's topic shows at its start, and a long one mentions everything somewhere.
 _ANSWER_BEGINNING = 300
@@ -58,31 +58,6 @@ def is_private(key: str | None, content: str, *, workspace_note: bool = False) -
 def answer_is_private(name: str, content: str) -> bool:
     """For an answer from an account export, which the user did not pick to keep."""
     return is_private(name, content[:_ANSWER_BEGINNING])
-
-
-def judge(entry: Entry, content: str, source: str) -> None:
-    """Set the privacy of a new entry, which need not be saved. It never becomes public."""
-    entry.privacy_chosen |= entry.policy != Policy.MANUAL
-    if _is_open(entry):
-        _judge(entry, content, from_dsh=source == Source.DSH)
-
-
-def judge_again(entry: Entry, source: str) -> None:
-    """The same for a stored entry with a new name or text."""
-    if _is_open(entry):
-        # The user's edit of a workspace's note is still that note.
-        first = entry.versions.filter(number=1, source=Source.DSH)
-        from_dsh = source == Source.DSH or (source != Source.WEB and first.exists())
-        _judge(entry, entry.current_version().content, from_dsh=from_dsh)
-
-
-def _is_open(entry: Entry) -> bool:
-    return entry.kind == Kind.FACT and not entry.private and not entry.privacy_chosen
-
-
-def _judge(fact: Entry, content: str, *, from_dsh: bool) -> None:
-    is_note = from_dsh and fact.pool.kind == Pool.Kind.PROJECT
-    fact.private = fact.pool.private or is_private(fact.key, content, workspace_note=is_note)
 
 
 def _plain(key: str | None, content: str) -> str:

@@ -201,7 +201,7 @@ class _Answer:
             key=statement.key,
             importance=tag.importance,
             hints=tag.hints,
-            private=tag.private or statement.said_privately,
+            private=statement.is_private,
         )
         fact = fact_add_beside(blank, tag.content, self.by)
         self._note(statement, fact, Mention.Role.WROTE)
@@ -209,7 +209,7 @@ class _Answer:
 
     def _correct(self, statement: Statement, fact: Entry) -> Outcome:
         fact.hints = statement.tag.hints or fact.hints
-        fact.private |= statement.tag.private or statement.said_privately
+        fact.private |= statement.is_private
         entry_revise(fact, self.by, content=statement.tag.content)
         self._note(statement, fact, Mention.Role.WROTE)
         return Outcome(Status.UPDATED, fact)
@@ -236,7 +236,8 @@ class _Answer:
         tag = statement.tag
         if suggestion := statement.waiting_suggestion():
             suggestion.timestamp = max(suggestion.timestamp, self.by.time())
-            suggestion.save(update_fields=["timestamp"])
+            suggestion.private |= statement.is_private
+            suggestion.save(update_fields=["timestamp", "private"])
             return Outcome(Status.SUGGESTED, fact, suggestion)
         if statement.rejected_at():
             return Outcome(Status.SKIPPED)
@@ -249,7 +250,7 @@ class _Answer:
             digest=statement.digest,
             importance=tag.importance,
             hints=tag.hints,
-            private=tag.private or statement.said_privately,
+            private=statement.is_private,
             said_in_id=self.pool_id,
             message=self.message,
             source=self.by.source,

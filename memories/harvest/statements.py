@@ -40,6 +40,7 @@ class Statement:
         heir = speaker and (speaker.merged_into or speaker)
         self.own_pool = heir.id if heir else pool_id
         self.said_privately = any(pool and pool.private for pool in (speaker, heir))
+        self.is_private = tag.private or self.said_privately
         self.home = SHARED if tag.importance == Importance.ALWAYS else self.own_pool
         self.pools = {self.own_pool, self.home}
 

@@ -138,11 +138,10 @@ class Entry(models.Model):
 
     @property
     def reach(self) -> Reach:
-        return Reach.PRIVATE if self.private else Reach(self.policy)
+        return Reach(self.policy) if self.is_public else Reach.PRIVATE
 
     @property
     def is_public(self) -> bool:
-        """Unlike `reach`, this heeds a private pool."""
         return not (self.private or self.pool.private)
 
     @property

@@ -1,6 +1,5 @@
 """Making, naming and deleting pools. No id holds a name, since names change and are erased."""
 
-import re
 import secrets
 
 from django.db.models import F, Q
@@ -21,12 +20,8 @@ from memories.models import (
     Version,
 )
 from memories.queries.pools import pool_ids_named, projects
-from memories.text import clean_name, digest_of, first_free, required_name
+from memories.text import clean_name, first_free, required_name
 from memories.transactions import writing
-
-_WORKSPACE_ID = re.compile(r"dsh-[0-9a-f]{12}")
-_PROJECT_ID = re.compile(r"p-[0-9a-f]{12}")
-_CHAT_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|chat-shared", re.IGNORECASE)
 
 
 class PoolNotEmpty(Conflict):
@@ -164,18 +159,3 @@ def _is_taken(name: str, pool_id: str = "") -> bool:
 
 def free_project_name(name: str, pool_id: str) -> str:
     return first_free(name, lambda wanted: _is_taken(wanted, pool_id)) if name else ""
-
-
-def pool_from_first_release(pool_id: str, name: str, is_chat: bool) -> Pool:
-    """Release 0.1.0 recorded no kinds, and made a typed name the id.
-
-    `is_chat` says that a conversation with this id wrote to it.
-    """
-    if pool_id == SHARED:
-        return Pool(id=SHARED, name=name, kind=Pool.Kind.SHARED)
-    if _WORKSPACE_ID.fullmatch(pool_id) or _PROJECT_ID.fullmatch(pool_id):
-        return Pool(id=pool_id, name=name, kind=Pool.Kind.PROJECT)
-    if is_chat or _CHAT_ID.fullmatch(pool_id):
-        return Pool(id=pool_id, name=name, kind=Pool.Kind.CHAT)
-    # Derived, so that an export from that release still finds its pools.
-    return Pool(id=f"p-{digest_of(pool_id)[:12]}", name=name or pool_id, kind=Pool.Kind.PROJECT)

@@ -209,6 +209,10 @@ class TestProtectedFacts:
         assert str(suggestion.said_in) == "搬家"
         assert chat.standing(tag("shop/city", "深圳")) == ("waiting", None, suggestion, "上海")
 
+    def test_saying_it_again_may_make_it_private(self, correction):
+        correction("深圳")
+        assert suggestion_accept(correction("深圳", private="true").uuid).private
+
     def test_it_may_be_accepted(self, fact, correction):
         accepted = suggestion_accept(correction("深圳", when="搬家 moving").uuid)
         assert (accepted, text_of(fact), accepted.hints) == (fact, "深圳", "搬家 moving")

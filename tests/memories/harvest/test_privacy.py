@@ -196,6 +196,7 @@ def test_privacy_added_later_leaves_the_version_and_tells_the_feed(db):
 def test_what_leaves_a_private_pool_stays_private(db, leave):
     fact = make_fact(pool=make_project(), private=False)
     pool_set_private(fact.pool_id, private=True)
+    assert fresh(fact).reach == Reach.PRIVATE
     leave(fact)
     assert (fresh(fact).pool_id, fresh(fact).private) == (SHARED, True)
 
