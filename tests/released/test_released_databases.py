@@ -16,12 +16,6 @@ SEARCH_TABLES = ("memories_search", "memories_index")
 RENAMED = {"memories_classification": "memories_classificationchange", "text_id": "version_id"}
 # It only named a recall between its request and its confirmation.
 DROPPED = {("injections_recall", "uuid")}
-# Merges that were only proposed, by a rule that has changed, are proposed anew.
-_WITHDRAWN = "(SELECT id FROM memories_merge WHERE status = 'proposed' AND method = 'similar')"
-KEPT = {
-    "memories_merge": f"id NOT IN {_WITHDRAWN}",
-    "memories_mergemember": f"merge_id NOT IN {_WITHDRAWN}",
-}
 
 
 def read(file, sql):
@@ -55,7 +49,7 @@ def test_migrating_keeps_every_value_of_every_row(ecolink, released):
     assert "memories_version" in tables
     for table in (table for table in tables if not table.startswith(SEARCH_TABLES)):
         now = read(ecolink.database, f"SELECT * FROM {RENAMED.get(table, table)}")
-        for old in read(released, f"SELECT * FROM {table} WHERE {KEPT.get(table, 'true')}"):
+        for old in read(released, f"SELECT * FROM {table}"):
             row = {
                 RENAMED.get(column, column): value
                 for column, value in old.items()
