@@ -1,6 +1,6 @@
 """The user's decisions on facts that a newer one seems to replace."""
 
-from memories.models import Entry, Policy, Pool
+from memories.models import Entry, Policy, Pool, Reach
 from memories.models.meaning import Replacement, ReplacementQuerySet
 from memories.services.entries import Provenance, entry_revise
 from memories.services.organising import entries_move, entries_pin
@@ -46,7 +46,7 @@ def _hand_over_standing(old: Entry, new: Entry, by: Provenance) -> None:
     joins = old.pool.kind == Pool.Kind.PROJECT and new.pool.kind == Pool.Kind.CHAT
     if joins or old.policy == Policy.PROJECT:
         entries_move(heir, old.pool_id)
-    if not (old.private or old.pool.private):
+    if old.reach != Reach.PRIVATE:
         entry_revise(heir.get(), by, policy=old.policy)
     elif not new.privacy_chosen:
         entry_revise(heir.get(), by, private=True)

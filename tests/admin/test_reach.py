@@ -99,6 +99,7 @@ def test_a_private_pool_outlasts_a_bulk_change(owner_client):
     assert "stay private" in notices(act(owner_client, ENTRIES, "make_universal"))
     assert rows(owner_client, f"{ENTRIES}?policy=private") == [fact]
     assert rows(owner_client, f"{ENTRIES}?policy=manual") == []
+    assert [one["value"] for one in reach_choices(only(fact).get()) if one["chosen"]] == ["private"]
 
 
 def test_the_profile_is_proposed_with_private_facts_unticked(owner_client):
