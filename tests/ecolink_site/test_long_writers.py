@@ -1,37 +1,15 @@
 """While another program, such as an import, holds the write lock."""
 
 import sqlite3
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
-from django.db import connection
 
 from memories import transactions
 from memories.errors import Busy
 from memories.models import Change
-from tests.support.waiting import eventually
-
-
-@contextmanager
-def a_long_writer():
-    holding, done = threading.Event(), threading.Event()
-
-    def hold():
-        with transactions.writing():
-            holding.set()
-            done.wait(60)
-        connection.close()
-
-    thread = threading.Thread(target=hold)
-    thread.start()
-    holding.wait(60)
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+from tests.support.waiting import another_writer, eventually
 
 
 def record(subject):
@@ -44,7 +22,7 @@ def subjects():
 
 def test_records_are_kept_and_written_in_order_once_the_pool_is_free(transactional_db):
     record("at once")
-    with a_long_writer():
+    with another_writer():
         record("second")
         transactions.record_soon(lambda: 1 / 0)
         record("third")
@@ -55,7 +33,7 @@ def test_records_are_kept_and_written_in_order_once_the_pool_is_free(transaction
 
 
 def test_a_reader_that_could_use_a_write_is_refused_rather_than_kept_waiting(transactional_db):
-    with a_long_writer(), pytest.raises(Busy), transactions.writing_if_free():
+    with another_writer(), pytest.raises(Busy), transactions.writing_if_free():
         pass
 
 

@@ -194,7 +194,7 @@ def test_a_preview_writes_nothing_and_can_be_confirmed_once_the_chat_has_an_id(a
     with CaptureQueriesContext(connection) as queries:
         body = {"prompt": QUESTION, "parentMessageId": None, "preview": True}
         preview = chat.client.post("/api/v1/recall", body).json()
-    assert {query["sql"].split()[0] for query in queries} <= {"SELECT", "WITH"}
+    assert {query["sql"].split()[0] for query in queries} <= {"SELECT", "WITH", "DECLARE"}
     assert preview["prompt"] == chat.asks(QUESTION)["prompt"]
 
     path = f"/api/v1/recall/{preview['id']}/sent"

@@ -1,12 +1,9 @@
-import threading
-from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from itertools import count
 
 import pytest
 from django.apps import apps
-from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,9 +14,10 @@ from memories.models import Change
 from memories.services.entries import entry_update
 from memories.services.pools import pool_set_private
 from memories.services.trash import entries_restore, entries_trash
-from memories.transactions import recording, wait_for_records
+from memories.transactions import wait_for_records
 from tests.injections.host import Chat
 from tests.support.factories import BY_USER, make_artifact, make_chat, make_fact, make_project, only
+from tests.support.waiting import another_writer
 
 _numbers = count()
 
@@ -270,26 +268,6 @@ def test_clicks_in_a_conversation_that_never_began_can_be_moved_or_discarded(api
     api.post(path, {"conversation": "new", "snapshots": ids, "keep": False})
     sent = [[body_of(text) for text in chat.step()] for chat in (left, begun, new)]
     assert sent == [[], ["Stays"], ["Moved"]]
-
-
-@contextmanager
-def another_writer():
-    holding, done = threading.Event(), threading.Event()
-
-    def write():
-        with recording():
-            holding.set()
-            done.wait(60)
-        connection.close()
-
-    thread = threading.Thread(target=write)
-    thread.start()
-    holding.wait(60)
-    try:
-        yield thread
-    finally:
-        done.set()
-        thread.join()
 
 
 def test_steps_go_on_while_another_writer_has_the_pool_and_are_recorded_later(

@@ -1,41 +1,15 @@
 """Recall and contacts go on while another writer, such as an import, holds the pool."""
 
-import threading
-from contextlib import contextmanager
-
 import pytest
 from django.conf import settings
-from django.db import connection
 
 from injections.conversations import conversation_find, conversation_seen, host_seen, last_host
-from memories.transactions import wait_for_records, writing
 from tests.injections.sending import Sender, keys
 from tests.support.factories import make_fact
 from tests.support.rest import client_with
+from tests.support.waiting import another_writer
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-@contextmanager
-def another_writer():
-    """It lets go only afterwards, so whatever waited for it would be refused as busy."""
-    holding, done = threading.Event(), threading.Event()
-
-    def hold():
-        with writing():
-            holding.set()
-            done.wait()
-        connection.close()
-
-    writer = threading.Thread(target=hold)
-    writer.start()
-    holding.wait()
-    try:
-        yield
-    finally:
-        done.set()
-        writer.join()
-    assert wait_for_records(30)
 
 
 def test_a_recall_is_answered_at_once_and_recorded_later():

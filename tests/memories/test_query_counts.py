@@ -1,5 +1,7 @@
 """The hot calls make few queries, however many rows they give."""
 
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -30,7 +32,8 @@ def _pool(db):
 def queries_of(call, *arguments):
     with CaptureQueriesContext(connection) as captured:
         assert call(*arguments).status_code < 300
-    return [query["sql"] for query in captured if "SAVEPOINT" not in query["sql"]]
+    # Less the statements that begin a transaction, which differ between the databases.
+    return [one["sql"] for one in captured if not re.search("SAVEPOINT|advisory", one["sql"])]
 
 
 @pytest.mark.parametrize(("path", "most"), READS.items())

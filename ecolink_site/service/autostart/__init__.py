@@ -57,8 +57,6 @@ def turn_on(port: int) -> None:
         "ECOLINK_HOME": str(settings.ECOLINK_HOME),
         "ECOLINK_LANGUAGE": settings.LANGUAGE_CODE,
     }
-    if "ECOLINK_DATABASE_FILE" in variables:
-        variables["ECOLINK_DATABASE_FILE"] = str(environment.database_file())
     log = str(settings.ECOLINK_HOME / "service.log")
     script = _LAUNCHER.format(log=log, variables=variables, code=str(_CODE_FOLDER), port=port)
     replace_file(_launcher(), script.encode())
