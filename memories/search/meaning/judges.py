@@ -22,7 +22,7 @@ from memories.search.terms import WORD, fold, stem
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # The likelihoods from which a fact is called sensitive, and a pair a replacement.
 SENSITIVE = 0.45
-REPLACES = 0.35
+REPLACES = 0.3
 # How many of a fact's nearest facts it is compared with.
 NEIGHBOURS = 5
 # The beginning of a fact, which its first vector stands for.
@@ -38,10 +38,20 @@ _ALIKE = 0.68
 
 _CHANGE = re.compile(
     "[改换迁转][到成为用了报至在存移]|[搬升降涨调减增][到成为了至整低高]|升级[到了为]|不再|不[用去做吃住]\\w{0,6}了|现在|已经|取消"
-    "|推迟|延期|提前到|[卖退停戒辞删]掉?了|分手|离职|入职|[考通]过了"
+    "|推迟|延期|提前到|[卖退停戒辞删]掉?了|搬[家去]|跳槽|分手|离职|入职|[考通]过了"
     r"|\b(?:now|no longer|any ?more|instead|again|these days|switched|moved|changed|replaced"
     r"|migrated|upgraded|renamed|raised|lowered|dropped|stopped|quit|sold|left|started|passed"
-    r"|postponed|cancell?ed|promoted|went (?:up|down))\b"
+    r"|relocated|postponed|cancell?ed|promoted|went (?:up|down))\b"
+)
+# A person has one home and one employer. Two names of places are far apart as vectors, though.
+_MATTERS = (
+    re.compile(
+        r"住在|家在|定居|搬[到家去至]|\b(?:(?:lives?|living|based) in|relocated)\b|^moved to"
+    ),
+    re.compile(
+        r"在\w{1,12}(?:工作|上班|任职)|就职|跳槽|入职|离职"
+        r"|\b(?:works? (?:at|for)|started at|new job)\b"
+    ),
 )
 _NUMBER = re.compile(r"\d|[一二两三四五六七八九十]")
 
@@ -105,6 +115,7 @@ def pair_features(new: Fact, nearest: Sequence[tuple[Fact, float]]) -> dict[int,
             best - cosine,
             new.pool_id == old.pool_id,
             _key_share(new, old),
+            _share_a_matter(new, old),
             tells_of_change(new),
             tells_of_change(old),
             bool(_NUMBER.search(new.text)) == bool(_NUMBER.search(old.text)),
@@ -125,6 +136,10 @@ def _could_replace(new: Fact, old: Fact) -> bool:
 
 def tells_of_change(fact: Fact) -> bool:
     return bool(_CHANGE.search(fold(fact.text)))
+
+
+def _share_a_matter(new: Fact, old: Fact) -> bool:
+    return any(one.search(fold(new.text)) and one.search(fold(old.text)) for one in _MATTERS)
 
 
 def _key_words(fact: Fact) -> set[str]:

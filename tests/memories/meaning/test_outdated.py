@@ -79,6 +79,18 @@ def test_another_chats_namesake_is_proposed_but_applied_only_if_stated(search_mo
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("住在杭州滨江区", "上个月搬到了余杭区"), ("在字节跳动工作", "跳槽去了美团")],
+)
+def test_a_move_is_found_whatever_its_key(search_model, before, after):
+    old = make_fact(before, "profile", pool=make_chat("one"), at=days_ago(9))
+    new = make_fact(after, "change", pool=make_chat("two"))
+    catch_up()
+    assert meaning.replacements([old.id]) == {old.id: new.id}
+
+
+@pytest.mark.slow
 def test_numbered_names_are_a_series(search_model):
     for number, text in enumerate(["Back up the database", "Restore the database"]):
         make_fact(text, f"step_{number}", at=days_ago(9 - number))
