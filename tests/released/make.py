@@ -1,8 +1,11 @@
 """Add this release's database to the folder: `python -m tests.released.make`."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
+
+import django
 
 from ecolink_site import __version__
 from tests.support.installation import CASES, Installation
@@ -27,8 +30,11 @@ device_add("Laptop", "machine", "kept-token")
 
 
 def use(installation):
+    from tests.support.search_model import environment, wait_for_state
+
     installation.run("import", CASES / "dsh-ecolink-pool")
-    api = installation.serve().api
+    service = installation.serve(**environment())
+    api = service.api
 
     def post(path, **body):
         return api.post(path, json=body).raise_for_status().json()
@@ -39,16 +45,23 @@ def use(installation):
     post(f"/conversations/{CONVERSATION}/snapshots", ref=saved["ref"], version=saved["version"])
     for text in ("Drinks green tea every morning", "Drinks green tea every morning."):
         post("/entries", content=text)
+    post("/entries", content="Sees a cardiologist on Fridays", pool="garden", private=True)
+    rule = post("/entries", key="soil", content="Peat-free compost only", pool="garden")
+    change = {"version": rule["version"], "injectionPolicy": "project"}
+    api.patch(f"/entries/{rule['ref']}", json=change).raise_for_status()
     stream = (CASES / "deepseek" / "tag-split.sse").read_text("utf-8")
     post("/captures", kind="stream", conversation="web-chat", raw=stream)
     recall = post("/recall", conversation="web-chat", prompt="Which editor did I switch to?")
     api.post(f"/recall/{recall['id']}/sent", json={"responseMessageId": 2}).raise_for_status()
+    wait_for_state(service)
     installation.run("stop")
     installation.run("shell", "--command", ADMIN_WORK)
     installation.run("list", "tea")
 
 
 if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
     with tempfile.TemporaryDirectory() as scratch, Installation(Path(scratch)) as installation:
         use(installation)
         installation.run("backup", Path(scratch, "copy"))
