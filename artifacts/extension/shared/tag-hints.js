@@ -2,6 +2,8 @@
 
 const TAG_NAME = /memory_write/i;
 const PIECE = /"(?:v|content)":\s*"((?:[^"\\]|\\.)*)"/g;
+/** A history holds the user's messages too, and with them the instruction's example of a tag. */
+const OWN_BLOCK = /ecolink-recall(?:[^"\\]|\\.)*?ecolink-recall/g;
 
 /** @param {string} text */
 export function mayHoldTags(text) {
@@ -10,7 +12,7 @@ export function mayHoldTags(text) {
 
 /** A stream may cut a tag's name between any two of its pieces. @param {string} raw */
 export function responseMayHoldTags(raw) {
-  return (
-    mayHoldTags(raw) || mayHoldTags(Array.from(raw.matchAll(PIECE), ([, text]) => text).join(""))
-  );
+  const rest = raw.replace(OWN_BLOCK, "");
+  const joined = () => Array.from(rest.matchAll(PIECE), ([, text]) => text).join("");
+  return mayHoldTags(rest) || mayHoldTags(joined());
 }

@@ -18,6 +18,14 @@ test("a tag is noticed wherever a stream cuts it", () => {
   assert.ok(!responseMayHoldTags(stream("A memory", " to write")));
 });
 
+test("the example in a history's instruction is no tag, but one in its answer is", () => {
+  const block = '<ecolink-recall>\nWrite <DSM:memory_write key="k">\n</ecolink-recall>\n\nHello';
+  const history = (...texts) => JSON.stringify(texts.map((content) => ({ content })));
+
+  assert.ok(!responseMayHoldTags(history(block, "Hi")));
+  assert.ok(responseMayHoldTags(history("What is ecolink-recall?", "<DSM:memory_write>", block)));
+});
+
 test("during an outage only an answer that may hold tags is stored", async () => {
   const { ecolink, local } = connectedBrowser();
   ecolink.answer = down;
