@@ -60,8 +60,8 @@ export function tagChip(conversation, { status, key, content, entry, undoable, r
 
 /** @param {string | undefined} added exactly what the model was given
  * @param {Departure} departure known only for a message that was sent from this tab */
-export function departureChips(added, { count, leftOut, wasMissed, heldBackPrivate }) {
-  const warning = wasMissed ? t("recallMissed") : heldBackPrivate && t("privateHeldBack");
+export function departureChips(added, { count, leftOut, wasMissed, heldBack }) {
+  const warning = wasMissed ? t("recallMissed") : heldBack && t(heldBack);
   const notes = [
     count ? t("addedCount", count) : t("added"),
     leftOut && t("addedLeftOut", leftOut),

@@ -1,18 +1,21 @@
 // Writing into the site's text boxes.
 
 import { findBlock } from "./recall.js";
-import { composer, editBoxes } from "./site.js";
+import { composer, editBoxes, textIn } from "./site.js";
 
 /** @param {{text: string}} request @returns {boolean} whether the page kept the text */
 export function insertIntoComposer({ text }) {
   const box = composer();
   if (!box) return false;
+  box.focus();
+  if (!(box instanceof HTMLTextAreaElement)) {
+    return document.execCommand("insertText", false, `${textIn(box).trim() && "\n"}${text}\n`);
+  }
   const { value, selectionStart: start, selectionEnd: end } = box;
   // On lines of its own, so that it runs into nothing before or after it.
   const before = /[^\n]$/.test(value.slice(0, start)) ? "\n" : "";
   const after = text.endsWith("\n") || value[end] === "\n" ? "" : "\n";
   const written = replaceRange(box, before + text + after, start, end);
-  box.focus();
   return box.value === written;
 }
 

@@ -1,17 +1,19 @@
 // Finding room for one line beside the message box, where it covers none of the site's controls.
 
-import { CONTROLS, composerCard } from "./site.js";
+import { CONTROLS, composerCard, MESSAGE } from "./site.js";
 
 const HEIGHT = 30;
 const UNFOLDED_HEIGHT = 290;
 const GAP = 3;
 const MIN_WIDTH = 240;
+/** Beside a narrower box, the line reaches past its end. */
+const WANTED_WIDTH = 480;
 
 /** @typedef {{top: number, left: number, width: number, height: number}} Line */
 
 /**
  * Above the box or below it, whichever has more room. Null if neither has enough.
- * @param {HTMLTextAreaElement} box @param {Element} own the line itself, which is in nobody's way
+ * @param {Element} box @param {Element} own the line itself, which is in nobody's way
  */
 export function freeLineAt(box, own) {
   /** @param {Element} element @param {number} x @param {number} y */
@@ -23,9 +25,15 @@ export function freeLineAt(box, own) {
   const isBehindDialog = !showsAt(card, (left + right) / 2, (top + bottom) / 2);
   if (isBehindDialog) return null;
 
+  const end = Math.min(Math.max(right, left + WANTED_WIDTH), document.documentElement.clientWidth);
+  // The list of messages, or the whole chat, may take the focus in order to scroll.
+  const controls = [...document.querySelectorAll(CONTROLS)].filter(
+    (control) => !control.contains(box) && !control.querySelector(MESSAGE),
+  );
+
   /** @param {number} lineTop @returns {Line} */
   function widestAt(lineTop) {
-    const taken = [...document.querySelectorAll(CONTROLS)].flatMap((control) => {
+    const taken = controls.flatMap((control) => {
       const rect = control.getBoundingClientRect();
       const [from, to] = [Math.max(rect.top, lineTop), Math.min(rect.bottom, lineTop + HEIGHT)];
       // One that has scrolled out of its list still has a rectangle.
@@ -33,7 +41,7 @@ export function freeLineAt(box, own) {
         from < to && [from + 1, to - 1].some((y) => showsAt(control, rect.x + rect.width / 2, y));
       return isThere ? rect : [];
     });
-    return { top: lineTop, height: HEIGHT, ...widestGap(left, right, taken) };
+    return { top: lineTop, height: HEIGHT, ...widestGap(left, end, taken) };
   }
 
   const [line] = [top - GAP - HEIGHT, bottom + GAP]

@@ -1,11 +1,12 @@
 // What is added to a message as it leaves, and keeping that out of the user's own words.
 
 import { t } from "../shared/i18n.js";
-import { askWorker } from "../shared/messages.js";
+import { askWorker, isAlive } from "../shared/messages.js";
 import { showNotice } from "../shared/notice.js";
 import { tellHook } from "./hook-channel.js";
 import { redrawSoon } from "./redraw.js";
-import { takeChoices } from "./strip-frame.js";
+import { followComposer } from "./strip-frame.js";
+import { takeChoices } from "./typed.js";
 
 /** @import { PageRow } from "./site.js" */
 
@@ -16,7 +17,7 @@ import { takeChoices } from "./strip-frame.js";
  * @property {Promise<Plan | null>} planned
  * @property {Plan | null} [plan]
  * @property {Recalled | null} [recalled]
- * @property {boolean} [heldBackPrivate]
+ * @property {HeldBack} [heldBack]
  * @property {boolean} [hasDeparted]
  * @property {boolean} [wasRecalled] false if the hook had stopped waiting
  */
@@ -32,12 +33,12 @@ let hasWarnedOfOriginal = false;
 export async function recall({ ticket, conversation, prompt, parentMessageId, editedMessageId }) {
   const request = { conversation, prompt, parentMessageId, editedMessageId };
   const isFirst = !parentMessageId && !editedMessageId;
-  const { prepared, heldBackPrivate, ...choices } = editedMessageId
-    ? {}
-    : takeChoices(prompt, conversation, isFirst);
+  followComposer();
+  const { prepared, heldBack, ...choices } =
+    editedMessageId || !isAlive() ? {} : takeChoices(request);
   const planned = askWorker("plan", { conversation, isFirst }).catch(() => null);
   /** @type {Outgoing} */
-  const message = { request, planned, heldBackPrivate, recalled: prepared };
+  const message = { request, planned, heldBack, recalled: prepared };
   outgoing.set(ticket, message);
   message.recalled ??= await recallNow(ticket, message, choices);
   tellHook({ type: "recalled", ticket, prompt: message.recalled?.prompt ?? null });
@@ -121,8 +122,8 @@ export function departuresShownIn(conversation, bubbles) {
 }
 
 /** @param {Outgoing} message @returns {Departure} */
-function departureOf({ recalled, plan, wasRecalled, heldBackPrivate }) {
+function departureOf({ recalled, plan, wasRecalled, heldBack }) {
   if (!wasRecalled || !recalled) return { block: plan?.instruction, wasMissed: plan?.recall };
   const { block, items, leftOut } = recalled;
-  return { block, count: items.length, leftOut, heldBackPrivate: plan?.recall && heldBackPrivate };
+  return { block, count: items.length, leftOut, heldBack: plan?.recall ? heldBack : undefined };
 }

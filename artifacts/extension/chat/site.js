@@ -11,6 +11,8 @@ export const NOT_TEXT = ".md-code-block-banner, .ds-markdown-cite, style, svg";
 export const SETTLE_MS = 1000;
 export const CONTROLS =
   'button, a[href], input, select, textarea, [role="button"], [role^="menu"], [tabindex="0"]';
+const TEXT_BOX = 'textarea, [contenteditable]:not([contenteditable="false"])';
+const NOT_COMPOSER = `[${ROW_KEY}], ${MESSAGE}, dialog, [role="dialog"]`;
 /** How much taller and wider than its text box the card around it may be. */
 const CARD_MARGIN = { height: 180, width: 120 };
 export const FORMULA = ".katex";
@@ -61,10 +63,32 @@ function partsIn(message, selector) {
   return parts.length ? parts : null;
 }
 
+/** A page may also have a search box or a form. Take the box that has text, else the widest. */
 export function composer() {
-  return [...document.querySelectorAll("textarea")].findLast(
-    (box) => !box.closest(`[${ROW_KEY}]`) && box.checkVisibility(),
-  );
+  const boxes = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(TEXT_BOX));
+  const hasText = (/** @type {HTMLElement} */ box) => Number(/\S/.test(textIn(box)));
+  return [...boxes]
+    .filter((box) => !box.closest(NOT_COMPOSER) && isShown(box))
+    .toSorted((a, b) => hasText(a) - hasText(b) || a.offsetWidth - b.offsetWidth)
+    .at(-1);
+}
+
+/** A box that grows with its text often has an unseen twin, which measures it. @param {Element} box */
+function isShown(box) {
+  const { right, height } = box.getBoundingClientRect();
+  const isDrawn = box.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  return isDrawn && box.ariaHidden !== "true" && right > 0 && height > 0;
+}
+
+/** @param {HTMLElement} box */
+export function textIn(box) {
+  // biome-ignore lint/performance/useDomNodeTextContent: the line breaks are wanted
+  return box instanceof HTMLTextAreaElement ? box.value : box.innerText;
+}
+
+/** @param {Element} box */
+export function sendButton(box) {
+  return [...composerCard(box).querySelectorAll(CONTROLS)].findLast((it) => it.checkVisibility());
 }
 
 /** The site draws the box, its buttons and its attachments as one card. @param {Element} box */

@@ -1,5 +1,4 @@
-// The strip at the message box is an extension page in a frame. This side follows what the user
-// types, and keeps what they chose there until the message leaves.
+// The strip at the message box is an extension page in a frame. This side follows the box.
 //
 // The frame has one size whenever the box has text, and is clear while it has nothing to show. So
 // the page cannot tell even whether its words have brought up an offer.
@@ -9,62 +8,91 @@ import { t } from "../shared/i18n.js";
 import { isAlive } from "../shared/messages.js";
 import { freeLineAt, unfolded } from "./placement.js";
 import { redrawSoon } from "./redraw.js";
-import { composer, openConversation, pageRows, theme } from "./site.js";
+import { composer, openConversation, pageRows, sendButton, textIn, theme } from "./site.js";
+import {
+  forgetPrepared,
+  forgetPress,
+  noteChoices,
+  notePress,
+  noteWords,
+  typedMessage,
+} from "./typed.js";
 
-const TYPING_PAUSE_MS = 50;
+const TYPING_PAUSE_MS = 30;
+/** Too short for a person to aim at something that has just appeared. */
+const CLICK_DELAY_MS = 400;
 const SHORTCUT = "KeyM";
 
-/** One message, from its first character until the box is empty again.
- * @typedef {{id: string, words: string, choices?: StripChoices}} Typed */
+/** @typedef {{host: HTMLElement, frame: HTMLIFrameElement, port?: chrome.runtime.Port}} Strip */
 
-/** @type {Typed | null} */
-let typed = null;
-/** The site empties its box a moment before the request leaves. @type {Typed | null} */
-let submitted = null;
-/** @type {{host: HTMLElement, frame: HTMLIFrameElement, port?: chrome.runtime.Port} | null} */
+/** @type {Strip | null} */
 let strip = null;
 let isUnfolded = false;
 let isComposing = false;
 let lastTold = "";
-let timer = 0;
+let lastStyle = "";
+let typingTimer = 0;
+let clickTimer = 0;
 
 export function watchComposer() {
-  /** @param {Event} event */
-  function onTyping(event) {
-    if (event.target !== composer()) return;
-    // While an input method is open, the box holds its spelling rather than the user's words.
-    isComposing = event instanceof InputEvent && event.isComposing;
-    // The user has emptied it, so there is no message on its way.
-    if (event.isTrusted && !composer()?.value.trim()) typed = null;
-    followComposer();
-  }
-  for (const type of ["input", "compositionend"]) document.addEventListener(type, onTyping, true);
-  for (const type of ["resize", "scroll"])
-    addEventListener(type, () => typed && redrawSoon(), true);
-  document.addEventListener("keydown", enterStripOnShortcut, true);
+  for (const type of ["input", "compositionend"]) addEventListener(type, onTyping, true);
+  for (const type of ["pointerdown", "click", "keydown"]) addEventListener(type, onPress, true);
+  for (const type of ["resize", "scroll", "transitionend"])
+    addEventListener(type, () => typedMessage() && redrawSoon(), true);
+  // Unlike `input`, a script cannot cause this one.
+  addEventListener("beforeinput", ({ isTrusted }) => isTrusted && words() && forgetPress(), true);
+  addEventListener("keydown", enterStripOnShortcut, true);
 }
 
-/** Keep the frame in step with the box: its words, its place and its chat. */
+function words() {
+  const box = composer();
+  return box ? textIn(box).trim() : "";
+}
+
+/** @param {Element | undefined} part of the page @param {Event} event */
+function isIn(part, { target }) {
+  return target instanceof Node && Boolean(part?.contains(target));
+}
+
+/** @param {Event} event */
+function onTyping(event) {
+  if (!isIn(composer(), event)) return;
+  // While an input method is open, the box holds its spelling rather than the user's words.
+  isComposing = event instanceof InputEvent && event.isComposing;
+  followComposer();
+}
+
+/** @param {Event} event */
+function onPress(event) {
+  const box = typedMessage() && event.isTrusted && composer();
+  if (!box) return;
+  const keys = event instanceof KeyboardEvent ? event : null;
+  if (isIn(box, event)) {
+    if (keys?.key === "Enter" && !keys.shiftKey && !keys.isComposing) notePress(true);
+  } else if (!keys || keys.key === "Enter" || keys.key === " ") {
+    notePress(isIn(sendButton(box), event));
+  }
+}
+
+/** Keep the frame in step with the box: its words, its chat and its place. */
 export function followComposer() {
   if (!isAlive()) return;
+  noteWords(words());
   const box = composer();
-  const words = box?.value.trim() ?? "";
-  if (words) typed = Object.assign(typed ?? { id: crypto.randomUUID() }, { words });
-  else if (typed) [submitted, typed] = [typed, null];
-  if (box) strip ??= openFrame();
+  if (box && !strip?.host.isConnected) strip = openFrame();
   if (!strip) return;
+  tellStripSoon();
+  place(strip, typedMessage() && box);
+}
 
-  const room = box && typed && freeLineAt(box, strip.host);
-  const line = room && isUnfolded ? unfolded(room, box) : room;
-  strip.frame.style.cssText = line
-    ? `position: fixed; z-index: 9999; border: 0; color-scheme: ${theme()}; top: ${line.top}px;
-       left: ${line.left}px; width: ${line.width}px; height: ${line.height}px`
-    : "display: none";
+function tellStripSoon() {
   const news = JSON.stringify(typing());
   if (news === lastTold) return;
-  clearTimeout(timer);
+  delayClicks();
+  clearTimeout(typingTimer);
   lastTold = isComposing ? "" : news;
-  if (!isComposing) timer = window.setTimeout(refreshStrip, typed ? TYPING_PAUSE_MS : 0);
+  if (isComposing) return;
+  typingTimer = window.setTimeout(refreshStrip, typedMessage() ? TYPING_PAUSE_MS : 0);
 }
 
 /** Also when the words are the same, since the pool or the chat may have changed. */
@@ -76,8 +104,8 @@ export function refreshStrip() {
 function typing() {
   const lastAnswer = pageRows().findLast(({ answer }) => answer);
   return {
-    id: typed?.id ?? "",
-    words: typed?.words ?? "",
+    id: typedMessage()?.id ?? "",
+    words: typedMessage()?.words ?? "",
     conversation: openConversation(),
     parentMessageId: lastAnswer?.messageId,
     isNew: !lastAnswer,
@@ -85,80 +113,81 @@ function typing() {
   };
 }
 
-/**
- * What the user chose for a message that is leaving. `prepared` is there if the strip had caught up.
- * @param {string} prompt @param {string} conversation @param {boolean} isFirst
- * @returns {Partial<RecallRequest> & {prepared?: Recalled, heldBackPrivate?: boolean}}
- */
-export function takeChoices(prompt, conversation, isFirst) {
-  followComposer();
-  // Another extension may have added to the words.
-  const [message] = [typed, submitted]
-    .flatMap((it) => (it && prompt.includes(it.words) ? it : []))
-    .toSorted((a, b) => b.words.length - a.words.length);
-  if (!message?.choices || !isAlive()) return {};
-  const { picks, exclude, project, prepared, shownFor } = message.choices;
-  const isCaughtUp =
-    shownFor.words === message.words &&
-    (shownFor.conversation === conversation || (isFirst && !shownFor.conversation));
-  // If the site sends it again, the switches may have changed since.
-  if (message === submitted) message.choices.prepared = undefined;
-  if (isCaughtUp && prepared && prompt.trim() === message.words) {
-    return {
-      prepared: { ...prepared, prompt: prompt.replace(message.words, () => prepared.prompt) },
-    };
-  }
-  // A private memory was picked for the words that the strip showed, and for no others.
-  const allowed = picks.filter((row) => isCaughtUp || !row.private);
-  const include = allowed.map(({ ref, offset, limit }) => ({ ref, offset, limit }));
-  return { include, exclude, project, heldBackPrivate: allowed.length < picks.length };
+/** @param {Strip} strip @param {HTMLElement | null} [box] none while it is empty */
+function place({ host, frame }, box) {
+  const room = box && freeLineAt(box, host);
+  const line = room && isUnfolded ? unfolded(room, box) : room;
+  frame.togglePopover(Boolean(line));
+  const style = line
+    ? `margin: 0; padding: 0; border: 0; background: none; color-scheme: ${theme()};
+       inset: ${line.top}px auto auto ${line.left}px; width: ${line.width}px; height: ${line.height}px`
+    : "";
+  if (style === lastStyle) return;
+  frame.style.cssText = lastStyle = style;
+  delayClicks();
+}
+
+/** The page decides where the box is, and could bring an offer under a click meant for itself. */
+function delayClicks() {
+  strip?.frame.style.setProperty("pointer-events", "none");
+  clearTimeout(clickTimer);
+  clickTimer = window.setTimeout(
+    () => strip?.frame.style.setProperty("pointer-events", "auto"),
+    CLICK_DELAY_MS,
+  );
 }
 
 function openFrame() {
   // Only this frame knows the name, so a strip that the page opens for itself stays empty.
   const name = crypto.randomUUID();
   const src = chrome.runtime.getURL(`strip/strip.html#${name}`);
-  const frame = element("iframe", { src, title: t("stripTitle") });
+  // A popover is in the top layer, where the page's opacity and transforms do not reach.
+  const frame = element("iframe", { src, title: t("stripTitle"), popover: "manual" });
   const host = element("div", { id: "ecolink-strip" });
   host.attachShadow({ mode: "closed" }).append(frame);
   document.documentElement.append(host);
   new MutationObserver(redrawSoon).observe(document.body, { attributes: true });
+  [isUnfolded, lastStyle] = [false, ""];
+  // The page's zoom reaches the top layer too.
+  new ResizeObserver(delayClicks).observe(frame, { box: "device-pixel-content-box" });
+  /** @type {Strip} */
+  const opened = { host, frame };
 
   chrome.runtime.onConnect.addListener(function accept(port) {
-    if (port.name !== name || !strip) return;
+    if (port.name !== name) return;
     chrome.runtime.onConnect.removeListener(accept);
-    strip.port = port;
+    opened.port = port;
     port.onMessage.addListener(takeFromFrame);
     port.onDisconnect.addListener(() => {
+      opened.port = undefined;
       host.remove();
-      strip = null;
-      isUnfolded = false;
-      if (typed?.choices) typed.choices.prepared = undefined;
+      forgetPrepared();
     });
     refreshStrip();
   });
-  return { host, frame };
+  return opened;
 }
 
 /** @param {FromStrip} message */
 function takeFromFrame(message) {
-  if (message.type === "leave") return composer()?.focus();
-  if (message.type === "unfold") {
-    isUnfolded = message.isUnfolded;
-    return followComposer();
-  }
-  const chosenFor = [typed, submitted].find((it) => it?.id === message.id);
-  // What the strip prepares after Enter is not what the user saw.
-  if (chosenFor && (chosenFor === typed || !message.choices.prepared)) {
-    chosenFor.choices = message.choices;
+  switch (message.type) {
+    case "choices":
+      return noteChoices(message.id, message.choices);
+    case "unfold":
+      isUnfolded = message.isUnfolded;
+      return followComposer();
+    case "sight":
+      return delayClicks();
+    case "leave":
+      return composer()?.focus();
   }
 }
 
 /** @param {KeyboardEvent} event */
 function enterStripOnShortcut(event) {
-  const { isTrusted, code, altKey, ctrlKey, metaKey, target } = event;
+  const { isTrusted, code, altKey, ctrlKey, metaKey } = event;
   if (!isTrusted || code !== SHORTCUT || !altKey || ctrlKey || metaKey) return;
-  if (target !== composer() || !typed) return;
+  if (!isIn(composer(), event) || !typedMessage()) return;
   event.preventDefault();
   strip?.frame.focus();
 }

@@ -104,8 +104,11 @@ interface Departure {
   count?: number;
   leftOut?: number;
   wasMissed?: boolean;
-  heldBackPrivate?: boolean;
+  heldBack?: HeldBack;
 }
+
+/** The text that says why a pick did not go. */
+type HeldBack = "privateHeldBack" | "picksHeldBack";
 
 /** What a tab tells its strip. `id` is empty while the box is. */
 interface Typing {
@@ -121,7 +124,7 @@ interface StripChoices {
   picks: Recallable[];
   exclude: RecallPick[];
   project?: string;
-  shownFor: Pick<Typing, "words" | "conversation">;
+  shownFor: Pick<Typing, "words" | "conversation" | "parentMessageId">;
   /** The message as the strip shows it, ready to send. */
   prepared?: Recalled;
 }
@@ -129,6 +132,7 @@ interface StripChoices {
 type FromStrip =
   | { type: "choices"; id: string; choices: StripChoices }
   | { type: "unfold"; isUnfolded: boolean }
+  | { type: "sight" }
   | { type: "leave" };
 
 /** The tab under the popup. A new chat has no id yet. */
@@ -216,6 +220,10 @@ type ToPage =
 
 // biome-ignore lint/suspicious/noExplicitAny: each handler declares the message that it takes
 type Handlers = Record<string, (message: any, sender: chrome.runtime.MessageSender) => unknown>;
+
+interface IntersectionObserverEntry {
+  isVisible: boolean;
+}
 
 interface Navigator {
   userAgentData: { brands: { brand: string }[]; platform: string };

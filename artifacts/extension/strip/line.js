@@ -7,50 +7,70 @@ import { fillProjects } from "../shared/projects.js";
 /** @typedef {{listed: Project[], filed?: Project | null}} Filing */
 /**
  * @typedef {object} Actions
- * @property {(row: Recallable) => void} add
+ * @property {(row: Recallable) => unknown} add
  * @property {(row: Recallable) => void} remove
  * @property {(project: Project | null) => unknown} file
+ * @property {(project: Project) => unknown} accept files the chat under the one that is proposed
  */
 
 /** @type {Record<string, string>} */
 const MARKS = { passage: "passage", outdated: "outdated" };
-let drawnFrom = "";
+/** By part of the line. @type {Map<string, string>} */
+const drawnFrom = new Map();
 
 /** A saved answer may be offered in several passages. @param {Recallable} row */
 export function keyOf({ ref, offset }) {
   return `${ref} ${offset ?? ""}`;
 }
 
-/** @param {Preview | null} recalled @param {Filing} filing @param {Actions} actions */
-export function drawLine(recalled, { listed, filed }, { add, remove, file }) {
+/** @param {Preview | null} recalled @param {Filing | undefined} filing @param {Actions} actions */
+export function drawLine(recalled, filing, actions) {
   const { items = [], offers = [], project = null, namedProject, leftOut } = recalled ?? {};
   byId("line").hidden = !(items.length || offers.length || project || namedProject);
   // Drawing the same again could close the list of projects, or swallow a click.
-  const state = JSON.stringify([items, offers, project, namedProject, leftOut, listed, filed]);
-  if (state === drawnFrom) return;
-  drawnFrom = state;
   const focused = document.activeElement?.id;
+  if (isNews("memories", [items, offers, leftOut])) drawMemories(items, offers, leftOut, actions);
+  if (isNews("project", [project, namedProject, filing])) {
+    drawProject(project, namedProject, filing, actions);
+  }
+  if (focused && document.hasFocus()) byId(focused)?.focus();
+}
+
+/** @param {string} part @param {unknown} state */
+function isNews(part, state) {
+  const earlier = drawnFrom.get(part);
+  drawnFrom.set(part, JSON.stringify(state));
+  return drawnFrom.get(part) !== earlier;
+}
+
+/** @param {Recallable[]} items @param {Recallable[]} offers @param {number | undefined} leftOut
+ * @param {Actions} actions */
+function drawMemories(items, offers, leftOut, { add, remove }) {
   byId("line").title = t("stripKeys");
   say("going-label", items.length ? t("stripGoing", items.length) : "");
   say("offers-label", offers.length ? t("stripOffers", offers.length) : "");
   say("left-out", leftOut ? t("addedLeftOut", leftOut) : "");
   byId("going").replaceChildren(...items.map((row) => memory(row, t("stripRemove"), remove)));
   byId("offers").replaceChildren(...offers.map((row) => memory(row, t("stripAdd"), add)));
-
-  fillProjects(byId("project"), listed, project);
-  byId("project").onchange = () => {
-    drawnFrom = "";
-    file(listed.find(({ id }) => id === byId("project").value) ?? null);
-  };
-  const proposed = [namedProject, project].find((it) => it && it.id !== filed?.id);
-  const label = proposed?.id === project?.id ? t("fileHere") : t("fileUnder", proposed?.name ?? "");
-  byId("file-here").replaceChildren(
-    ...(proposed ? [button(label, "quiet", () => file(proposed))] : []),
-  );
-  if (focused && document.hasFocus()) byId(focused)?.focus();
 }
 
-/** @param {Recallable} row @param {string} verb @param {(row: Recallable) => void} action */
+/** @param {Project | null} project in force @param {Project | null | undefined} named
+ * @param {Filing | undefined} filing @param {Actions} actions */
+function drawProject(project, named, filing, { file, accept }) {
+  const listed = filing?.listed ?? [];
+  fillProjects(byId("project"), listed, project);
+  byId("project").onchange = () => {
+    drawnFrom.delete("project");
+    file(listed.find(({ id }) => id === byId("project").value) ?? null);
+  };
+  const proposed = filing && [named, project].find((it) => it && it.id !== filing.filed?.id);
+  const label = proposed?.id === project?.id ? t("fileHere") : t("fileUnder", proposed?.name ?? "");
+  byId("file-here").replaceChildren(
+    ...(proposed ? [button(label, "quiet", () => accept(proposed))] : []),
+  );
+}
+
+/** @param {Recallable} row @param {string} verb @param {(row: Recallable) => unknown} action */
 function memory(row, verb, action) {
   const mark = row.private ? "private" : MARKS[row.reason];
   const text = row.preview + (row.partial ? "…" : "");

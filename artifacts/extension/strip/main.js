@@ -1,12 +1,13 @@
 // The strip: what will go with the message that the user is typing, and what else they may add.
 // Offers stay in this frame. Its tab learns only what is to be sent.
 
-import { attempt, byId } from "../shared/dom.js";
+import { attempt, byId, say } from "../shared/dom.js";
 import { t, translatePage } from "../shared/i18n.js";
 import { askWorker } from "../shared/messages.js";
 import { listProjects, projectOf } from "../shared/projects.js";
 import { newChatKey, readNewChat } from "../shared/storage.js";
 import { drawLine, keyOf, moveFocus } from "./line.js";
+import { isInPlainSight, watchSight } from "./sight.js";
 
 /** @import { Filing } from "./line.js" */
 
@@ -19,8 +20,12 @@ const tab = chrome.tabs.connect(tabId, { name: location.hash.slice(1), frameId: 
 /** @type {Typing} */
 let typing;
 let chosen = nothingChosen();
-/** @type {Promise<Filing> | undefined} */
+/** @type {Preview | null} */
+let shown = null;
+/** Read after the first preview, which must not wait for it. @type {Filing | undefined} */
 let filing;
+/** @type {Promise<Filing> | undefined} */
+let filingAsked;
 let isAsking = false;
 let isOutdated = false;
 
@@ -43,11 +48,36 @@ async function refresh() {
   isAsking = true;
   while (isOutdated) {
     isOutdated = false;
-    if (typing.words) filing ??= readFiling();
-    const [recalled, projects] = await Promise.all([preview(), filing]);
-    if (!isOutdated) show(recalled, projects ?? { listed: [] });
+    const recalled = await preview();
+    if (!isOutdated) show(recalled);
   }
   isAsking = false;
+  if (shown && !filingAsked) await showFiling();
+}
+
+async function showFiling() {
+  const asked = readFiling();
+  filingAsked = asked;
+  const answer = await asked;
+  if (asked !== filingAsked) return;
+  filing = answer;
+  draw();
+}
+
+function forgetFiling() {
+  filing = filingAsked = undefined;
+}
+
+function draw() {
+  drawLine(shown, filing, { add: inPlainSight(add), remove, file, accept: inPlainSight(file) });
+}
+
+/** @template Choice @param {(choice: Choice) => unknown} action */
+function inPlainSight(action) {
+  return (/** @type {Choice} */ choice) => {
+    say("problem", isInPlainSight() ? "" : t("stripCovered"));
+    return isInPlainSight() && action(choice);
+  };
 }
 
 /** @returns {Promise<Filing>} */
@@ -69,15 +99,16 @@ async function preview() {
   return askWorker("preview", { ...message, ...choices }).catch(() => null);
 }
 
-/** @param {Preview | null} recalled @param {Filing} projects */
-function show(recalled, projects) {
+/** @param {Preview | null} recalled */
+function show(recalled) {
   // A pick that the strip does not show as going must never go.
   const going = (recalled?.items ?? []).filter((row) => chosen.picks.has(keyOf(row)));
   chosen.picks = new Map(going.map((row) => [keyOf(row), row]));
   chosen.shownFor = typing;
   const offers = [...chosen.removals.values(), ...(recalled?.offers ?? [])];
   if (!recalled) unfold(false);
-  drawLine(recalled && { ...recalled, offers }, projects, { add, remove, file });
+  shown = recalled && { ...recalled, offers };
+  draw();
   if (!recalled) return tellTab();
   const { id, prompt, block, items, leftOut, originalActive } = recalled;
   tellTab({ id, prompt, block, items, leftOut, originalActive });
@@ -135,16 +166,17 @@ function returnToBox() {
 }
 
 translatePage();
+watchSight(() => typing && tab.postMessage({ type: "sight" }));
 byId("unfold").title = t("stripUnfold");
 byId("unfold").onclick = () => unfold(byId("unfold").ariaExpanded !== "true");
 tab.onMessage.addListener((/** @type {Typing} */ news) => {
   const isAnother = news.id !== typing?.id;
   if (isAnother) {
-    chosen = nothingChosen();
+    [chosen, shown] = [nothingChosen(), null];
     byId("line").hidden = byId("problem").hidden = true;
   }
   if (isAnother || news.conversation !== typing.conversation) {
-    filing = undefined;
+    forgetFiling();
     // A new chat keeps its choice as it gets its id.
     if (typing?.conversation) chosen.project = undefined;
   }
@@ -155,7 +187,10 @@ tab.onMessage.addListener((/** @type {Typing} */ news) => {
 });
 chrome.storage.onChanged.addListener((changes) => {
   const filed = /** @type {{tabId: number, project: string}} */ (changes.filing?.newValue);
-  if (filed?.tabId === tabId) [chosen.project, filing] = [filed.project, undefined];
+  if (filed?.tabId === tabId) {
+    chosen.project = filed.project;
+    forgetFiling();
+  }
   const matters = [...SWITCHES, "filing", newChatKey(tabId)].some((key) => key in changes);
   if (matters && typing?.id) startOver();
 });

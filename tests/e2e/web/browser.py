@@ -276,6 +276,10 @@ class Strip:
         self.project_in_force = self.project.locator("option:checked")
 
     @property
+    def is_in_plain_sight(self):
+        return self.frame.evaluate("import('./sight.js').then((it) => it.isInPlainSight())")
+
+    @property
     def box(self):
         return self.frame.frame_element().bounding_box()
 

@@ -27,6 +27,26 @@ _REACH_FOR_THE_STRIP = """([address, { x, y, width, height }]) => {
   document.querySelector("textarea").dispatchEvent(new KeyboardEvent("keydown", keys));
   document.body.append(Object.assign(document.createElement("iframe"), { src: address }));
 }"""
+_COVER = """() => {
+  const cover = document.body.appendChild(document.createElement("div"));
+  cover.popover = "manual";
+  cover.style.cssText = "width: 100vw; height: 100vh; pointer-events: none";
+  cover.showPopover();
+}"""
+# Gives what a click would hit, as soon as the strip has followed the box there.
+_JUMP_TO = """([x, y, by]) => {
+  document.querySelector(".composer").style.translate = `0 ${-by}px`;
+  document.querySelector("textarea").dispatchEvent(new Event("input"));
+  return document.elementFromPoint(x, y).id;
+}"""
+_PRETEND_TO_SEND = """(box) => {
+  box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+}"""
+SPARE_KEY, WHERE = "The spare key is under the blue pot", "Where is the spare key?"
+
+
+def middle_of(box):
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def test_neither_sides_token_reaches_the_other(web, site):
@@ -76,8 +96,8 @@ def test_the_page_cannot_read_the_editor(web, site):
 
 
 def test_the_page_can_neither_read_nor_pick_an_offer(web, site):
-    row = web.add_fact("The spare key is under the blue pot", "spare_key", private=True)
-    chat, question = site.chat("Hello"), "Where is the spare key?"
+    row = web.add_fact(SPARE_KEY, "spare_key", private=True)
+    chat, question = site.chat("Hello"), WHERE
     tab = web.chat(chat)
     tab.page.evaluate(_LISTEN)
     idle = tab.type("Good morning")
@@ -99,3 +119,62 @@ def test_the_page_can_neither_read_nor_pick_an_offer(web, site):
     assert "blue pot" not in tab.enter()
     seen_by_page = tab.page.evaluate(_ALL_THE_PAGE_HAS)
     assert [secret for secret in ("blue pot", "spare_key") if secret in seen_by_page] == []
+
+
+def test_the_page_cannot_read_a_pick_before_the_user_sends_it(web, site):
+    web.add_fact(SPARE_KEY, "spare_key", private=True)
+    chat = site.chat("Hello")
+    tab = web.chat(chat)
+    tab.page.evaluate(_LISTEN)
+    strip = tab.type(WHERE)
+    strip.offers.click()
+    expect(strip.going).to_contain_text("blue pot")
+    tab.page.get_by_role("button", name="DeepThink").click()
+    recall = {"conversation": chat.id, "prompt": WHERE, "ticket": "t", "parentMessageId": 2}
+
+    tab.page.evaluate(_FORGE, [recall | {"type": "recall"}])
+    web.until(lambda: "recalled" in str(tab.page.evaluate("heard")))
+
+    assert "blue pot" not in tab.page.evaluate(_ALL_THE_PAGE_HAS)
+    assert SPARE_KEY in tab.enter()
+
+
+def test_a_message_that_the_page_sends_by_itself_carries_no_pick_and_says_so(web, site):
+    web.add_fact(SPARE_KEY, "spare_key", private=True)
+    tab = web.chat()
+    strip = tab.type(WHERE)
+    strip.offers.click()
+    expect(strip.going).to_contain_text("blue pot")
+
+    with tab.exchange():
+        tab.composer.evaluate(_PRETEND_TO_SEND)
+
+    assert SPARE_KEY not in site.prompts[-1]
+    expect(tab.missed).to_contain_text("did not see you send")
+
+
+def test_a_click_through_something_that_covers_the_strip_picks_nothing(web):
+    web.add_fact(SPARE_KEY, "spare_key", private=True)
+    tab = web.chat()
+    strip = tab.type(WHERE)
+    expect(strip.offers).to_be_visible()
+
+    tab.page.evaluate(_COVER)
+    web.until(lambda: not strip.is_in_plain_sight)
+    strip.offers.click()
+
+    expect(strip.line.get_by_role("alert")).to_contain_text("is over this strip")
+    assert SPARE_KEY not in tab.enter()
+
+
+def test_a_strip_that_jumps_under_the_pointer_takes_no_click(web):
+    web.add_fact(SPARE_KEY, "spare_key", private=True)
+    tab = web.chat()
+    strip = tab.type(WHERE)
+    strip.offers.hover()
+    x, y = middle_of(strip.offers.bounding_box())
+
+    assert tab.page.evaluate(_JUMP_TO, [x, y - 200, 200]) != "ecolink-strip"
+
+    strip.offers.hover()
+    assert middle_of(strip.offers.bounding_box()) == (x, y - 200)

@@ -13,10 +13,33 @@ QUESTION = "When does the database backup run?"
 SPARE_KEY = "The spare key is under the blue pot"
 WHERE = "Where is the spare key?"
 # Enter comes in the same task as the last character, long before the strip can have caught up.
-_TYPE_AND_SEND = """(box, more) => {
-  box.focus();
-  document.execCommand("insertText", false, more);
-  box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+_TYPE_WITH_ENTER = """(more) => addEventListener(
+  "keydown", () => document.execCommand("insertText", false, more), { capture: true, once: true },
+)"""
+# Other ways to build a message box. Each is the whole page, and has `#box` and `#send`.
+_OTHER_BOXES = {
+    "bare": '<textarea id="box"></textarea><button id="send">Send</button>',
+    "crowded": """<main tabindex="0" style="height: 90vh; padding-top: 300px; transform: scale(1)">
+        <form><div><textarea id="box" cols="70"></textarea></div>
+        <p><button type="button" id="send">Send</button><button type="button">Voice</button></form>
+        <textarea cols="12"></textarea></main>
+        <textarea cols="90" style="visibility: hidden"></textarea>
+        <div style="position: fixed; inset: 0; z-index: 2147483647; pointer-events: none"></div>""",
+    "editable": """<div style="position: fixed; bottom: 0; width: 600px; border-radius: 9px">
+        <div id="box" contenteditable="true"><p><br></p></div>
+        <button id="send">Send</button></div>""",
+}
+_BUILD_BOX = """async (html) => {
+  const chat = await import("/chat.js");
+  document.body.insertAdjacentHTML("afterbegin", html);
+  // The site's policy ignores style attributes.
+  for (const it of document.querySelectorAll("[style]")) it.style = it.getAttribute("style");
+  const box = document.getElementById("box");
+  const text = "value" in box ? "value" : "innerText";
+  document.getElementById("send").onclick = () => {
+    chat.send(box[text]);
+    box[text] = "";
+  };
 }"""
 _ADD_CONTROL = """({ x, y, width, height }) => {
   const control = document.body.appendChild(document.createElement("button"));
@@ -26,9 +49,8 @@ _ADD_CONTROL = """({ x, y, width, height }) => {
 
 
 def hurry(tab, more):
-    with tab.exchange():
-        tab.composer.evaluate(_TYPE_AND_SEND, more)
-    return tab.site.prompts[-1]
+    tab.page.evaluate(_TYPE_WITH_ENTER, more)
+    return tab.enter()
 
 
 def test_what_it_showed_is_sent_without_asking_ecolink_again(web, site):
@@ -206,6 +228,24 @@ def test_it_covers_and_moves_no_control_and_follows_the_theme(web):
 
     web.until(lambda: strip.box["width"] == line["width"] - 60)
     expect(strip.frame.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+@pytest.mark.parametrize("html", _OTHER_BOXES.values(), ids=_OTHER_BOXES)
+def test_it_works_at_a_box_of_another_make_and_with_the_send_button(web, site, html):
+    web.add_fact(BACKUPS, "backup")
+    web.add_fact(SPARE_KEY, "spare_key", private=True)
+    tab = web.chat(hasNoComposer=True)
+    tab.page.evaluate(_BUILD_BOX, html)
+    tab.composer = tab.page.locator("#box")
+    strip = tab.type(f"{QUESTION}\n{WHERE}")
+
+    strip.going.click()
+    strip.offers.filter(has_text="blue pot").click()
+    expect(strip.going).to_contain_text(["blue pot"])
+    with tab.exchange():
+        tab.page.locator("#send").click()
+
+    assert (BACKUPS in site.prompts[-1], SPARE_KEY in site.prompts[-1]) == (False, True)
 
 
 def test_without_a_message_box_that_it_can_find_sending_works_as_before(web, site):
