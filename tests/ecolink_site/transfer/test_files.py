@@ -205,7 +205,7 @@ def test_an_archive_that_cannot_be_read_is_named(tmp_path, archive):
 
 @pytest.mark.parametrize(
     "text",
-    ["[" * 200_000, "[" * 900 + '"\\u0000"' + "]" * 900, "[" + "9" * 5000 + "]"],
+    ["[" * 200_000, "[" * 1200 + '"\\u0000"' + "]" * 1200, "[" + "9" * 5000 + "]"],
     ids=["deep", "deep with NUL", "endless number"],
 )
 def test_extreme_json_is_refused_cleanly(tmp_path, text):
