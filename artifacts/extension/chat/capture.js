@@ -36,6 +36,17 @@ export function captureResponse(response) {
   send({ kind, conversation, raw, capturedAt, path, continued, recallId, regenerates, replaces });
 }
 
+/** Of a chat from the site's cache, only the page tells which answer an edit will discard.
+ * @param {string} conversation @param {import("./site.js").PageRow[]} rows */
+export function noteEditedRow(conversation, rows) {
+  const index = rows.findIndex(({ box }) => box.querySelector("textarea"));
+  const [edited, next] = [rows[index], rows[index + 1]];
+  const key = `${conversation} ${edited?.messageId}`;
+  if (edited?.messageId && next?.answer && next.messageId && !answerTo.has(key)) {
+    answerTo.set(key, next.messageId);
+  }
+}
+
 /** @param {...unknown} values */
 function areTexts(...values) {
   return values.every((value) => value && typeof value === "string");

@@ -7,7 +7,7 @@ const UNFOLDED_HEIGHT = 290;
 const GAP = 3;
 const MIN_WIDTH = 240;
 /** Beside a narrower box, the line reaches past its end. */
-const WANTED_WIDTH = 480;
+const WANTED_WIDTH = 600;
 
 /** @typedef {{top: number, left: number, width: number, height: number}} Line */
 

@@ -4,6 +4,7 @@ import { element } from "../shared/dom.js";
 import { t } from "../shared/i18n.js";
 import { askWorker } from "../shared/messages.js";
 import { captureCachedRowsSoon } from "./cached-chat.js";
+import { noteEditedRow } from "./capture.js";
 import { departureChips, pageButton, tagChip } from "./chips.js";
 import { removeBlocksFromEditBoxes } from "./composer.js";
 import { openEditor } from "./editor-frame.js";
@@ -60,6 +61,7 @@ function drawRows() {
     else if (!row.prompt) drawFooter(row, null, () => []);
   }
   removeBlocksFromEditBoxes();
+  noteEditedRow(conversation, rows);
   captureCachedRowsSoon();
   followComposer();
 }

@@ -217,9 +217,12 @@ def test_regenerating_takes_back_what_only_the_discarded_answer_said(web):
     expect(tab.reload().chips.locator("b")).to_have_text("Remembered")
 
 
-def test_editing_a_message_takes_back_what_its_answer_said(web, site):
+@pytest.mark.parametrize("reloads", [0, 2], ids=["live", "cached"])
+def test_editing_a_message_takes_back_what_its_answer_said(web, site, reloads):
     tab = web.chat()
     tab.send("I grow leaks", tag("trade", "Is a plumber"))
+    for _reload in range(reloads):
+        expect(tab.reload().chips.locator("b")).to_have_text("Remembered")
     site.replies.append(Reply(tag("crop", "Grows leeks")))
 
     box = tab.edit_last()
