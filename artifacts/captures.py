@@ -10,6 +10,7 @@ from artifacts.deepseek import (
     decode_history,
     decode_stream,
 )
+from memories.database.transactions import wait_for_records
 from memories.harvest.clock import site_time, stream_time
 from memories.harvest.rules import Status, harvest_exclude, harvest_tags, was_harvested
 from memories.harvest.tags import parse_tags
@@ -18,10 +19,8 @@ from memories.models import Entry, Source
 from memories.queries.pools import chat_pool_id
 from memories.services.entries import Provenance
 from memories.text import digest_of
-from memories.transactions import wait_for_records
 
 STREAM, HISTORY, PAGE = "stream", "history", "page"
-_RECORDS_SECONDS = 10
 
 
 def capture_decode(kind: str, raw: str) -> Chat:
@@ -52,7 +51,7 @@ def capture_harvest(
         tags = parse_tags(answer.received)
         if tags and kind == STREAM:
             # A tag may correct what its message was sent, and that record may still be waiting.
-            wait_for_records(_RECORDS_SECONDS)
+            wait_for_records()
         outcomes = harvest_tags(
             tags,
             message_id=_message_id(answer),

@@ -58,7 +58,7 @@ def _chip(markup: str, tag: Tag, conversation: str, rendered: bool) -> Chip:
 def _replaced(standing: Standing) -> str | None:
     """The page can read a chip, so it never gets a private fact's other text."""
     fact = standing.suggestion.target if standing.suggestion else standing.entry
-    if not (fact and standing.replaced) or fact.private or fact.pool.private:
+    if not (fact and standing.replaced) or not fact.is_public:
         return None
     return standing.replaced[:_REPLACED_CHARS]
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from artifacts.deepseek import Citation
 from artifacts.models import SaveRequest
+from memories.database.transactions import writing
 from memories.errors import Conflict, NameInUse, StaleVersion
 from memories.models import SHARED, Entry, Kind
 from memories.queries.lookup import entry_named
@@ -14,7 +15,6 @@ from memories.services.entries import Provenance, entry_add, entry_revise
 from memories.services.organising import artifact_moved_from
 from memories.services.pools import pool_ensure
 from memories.text import check_content, digest_of, required_name
-from memories.transactions import writing
 
 
 class RequestReused(Conflict):

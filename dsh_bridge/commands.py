@@ -17,11 +17,11 @@ from dsh_bridge.asker import Asker
 from dsh_bridge.workspaces import home_of
 from injections.diff import diff_take
 from injections.models import Conversation
+from memories.database.transactions import wait_for_records, writing
 from memories.errors import Busy, Invalid, NameInUse, Refusal, StaleVersion
 from memories.models import Source
 from memories.queries.audience import ANY_MODEL
 from memories.services.entries import Provenance, fact_write
-from memories.transactions import wait_for_records, writing
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

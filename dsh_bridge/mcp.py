@@ -20,6 +20,7 @@ from dsh_bridge.asker import Asker
 from injections.wrapper import name_for_model
 from memories import search
 from memories.api.fields import Flag, Text
+from memories.database.transactions import wait_for_records, writing
 from memories.errors import Conflict, Refusal
 from memories.harvest.names import facts_note_shown
 from memories.harvest.rules import Status, is_forbidden, model_write
@@ -32,7 +33,6 @@ from memories.queries.pools import pool_ids_named
 from memories.services.entries import Provenance, free_key
 from memories.services.pools import pool_choose, pool_ensure
 from memories.text import clean_name, required_name
-from memories.transactions import wait_for_records, writing
 
 INSTRUCTIONS = (
     "Ecolink is the user's own memory pool, shared by their AI tools. Search it when earlier"
@@ -57,7 +57,6 @@ _STORED_PRIVATELY = {
     "status": "private",
     "note": "Stored as private: only the user can see it.",
 }
-_RECORDS_PATIENCE_SECONDS = 10
 
 
 class Remembering(serializers.Serializer[Any]):
@@ -87,7 +86,7 @@ class Saving(serializers.Serializer[Any]):
     )
 
 
-class Caller(NamedTuple):
+class ClientRun(NamedTuple):
     """One run of a client, which is one conversation. `pool_id` is that of `--pool`."""
 
     conversation: str
@@ -107,7 +106,7 @@ class Caller(NamedTuple):
         return Pool.objects.get(id=pool_ensure(named[0], kind=Pool.Kind.PROJECT))
 
 
-def _remember(asked: dict[str, Any], caller: Caller) -> tool.Result:
+def _remember(asked: dict[str, Any], caller: ClientRun) -> tool.Result:
     key = clean_name(asked.get("key"))
     tag = Tag(key, asked["content"], asked["importance"], asked["when"], asked["private"])
     pool, own_pool = caller.pool_for(asked), caller.pool_for({})
@@ -130,7 +129,7 @@ def _said_elsewhere(tag: Tag, pool: Pool, own_pool: Pool, conversation: str) -> 
     return tag, pool
 
 
-def _save(asked: dict[str, Any], caller: Caller) -> tool.Result:
+def _save(asked: dict[str, Any], caller: ClientRun) -> tool.Result:
     name, pool = required_name(asked["name"]), caller.pool_for(asked)
     if is_forbidden(Tag(name, asked["content"]), Preferences.load()):
         return {"stored": False, "status": Status.DROPPED, "note": _NOTES[Status.DROPPED]}
@@ -148,7 +147,7 @@ def _save(asked: dict[str, Any], caller: Caller) -> tool.Result:
     return _stored(saved.entry, {"stored": True, "version": saved.entry.version}, caller)
 
 
-def _stored(entry: Entry, result: tool.Result, caller: Caller) -> tool.Result:
+def _stored(entry: Entry, result: tool.Result, caller: ClientRun) -> tool.Result:
     if not entry.is_public:
         return dict(_STORED_PRIVATELY)
     project = caller.audience.project
@@ -161,7 +160,7 @@ class Tool(NamedTuple):
     description: str
     arguments: tool.Shape
     # None for those that only read.
-    write: Callable[[dict[str, Any], Caller], tool.Result] | None = None
+    write: Callable[[dict[str, Any], ClientRun], tool.Result] | None = None
 
 
 TOOLS = {
@@ -201,7 +200,7 @@ def serve(project: str) -> None:
             raise MCPError(types.INVALID_PARAMS, f"The tools are {', '.join(TOOLS)}.")
         client = context.session.client_params
         name = "".join(filter(str.isprintable, client.client_info.name if client else "MCP"))
-        caller = Caller(f"{name[:100]} {run_id}", pool_id)
+        caller = ClientRun(f"{name[:100]} {run_id}", pool_id)
         text = await database_sync_to_async(answer)(params.name, params.arguments or {}, caller)
         result = json.loads(text)
         return types.CallToolResult(
@@ -226,13 +225,13 @@ def serve(project: str) -> None:
     anyio.run(run)
 
 
-def answer(name: str, arguments: Mapping[str, Any], caller: Caller) -> str:
+def answer(name: str, arguments: Mapping[str, Any], caller: ClientRun) -> str:
     _description, shape, write = TOOLS[name]
     if write is None:
         asker = Asker.of(caller.conversation, caller.audience.project)
         return tool.run_tool({**arguments, "action": name}, asker)
     # What it may correct depends on the record of what it was shown.
-    wait_for_records(_RECORDS_PATIENCE_SECONDS)
+    wait_for_records()
     try:
         with writing():
             return tool.as_json(write(tool.checked(shape, arguments), caller))

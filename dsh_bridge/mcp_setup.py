@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from django.conf import settings
 
-from dsh_bridge.plugin_copy import CODE, carried_environment
+from dsh_bridge.plugin_copy import CODE_FOLDER, carried_environment
 
 
 class Launch(TypedDict):
@@ -27,7 +27,7 @@ def launch(pool: str = "") -> Launch:
         "env": {
             **carried_environment(),
             "ECOLINK_HOME": str(settings.ECOLINK_HOME),
-            "PYTHONPATH": str(CODE),
+            "PYTHONPATH": str(CODE_FOLDER),
         },
     }
 

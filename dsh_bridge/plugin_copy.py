@@ -23,7 +23,7 @@ from memories.wording import PROGRAM
 
 SOURCE = Path(__file__).with_name("plugin")
 # The folder that holds Ecolink's packages.
-CODE = SOURCE.resolve().parents[1]
+CODE_FOLDER = SOURCE.resolve().parents[1]
 _INSTALLATION = "installation.json"
 # Without these, a service that the plugin starts would not be the one that the user runs.
 _CARRIED = (
@@ -116,7 +116,7 @@ def _facts() -> dict[str, Any]:
     windowless = python.with_name("pythonw.exe")
     return {
         "python": str(windowless if windowless.exists() else python),
-        "code": str(CODE),
+        "code": str(CODE_FOLDER),
         "home": str(settings.ECOLINK_HOME),
         "program": PROGRAM,
         "instruction": _in_each_language(instruction),

@@ -6,10 +6,15 @@ from urllib.parse import quote
 
 from injections.models import Conversation
 from injections.snapshots import Injection, Quote
-from injections.wrapper import sources_cited
 from memories import markdown, search
 from memories.queries.lookup import entry_find
-from memories.queries.pages import DEFAULT_PAGE_CHARS, MAX_PAGE_CHARS, Citation, body_page
+from memories.queries.pages import (
+    DEFAULT_PAGE_CHARS,
+    MAX_PAGE_CHARS,
+    Citation,
+    body_page,
+    sources_cited,
+)
 
 
 class ReaderPage(TypedDict):

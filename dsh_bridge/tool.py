@@ -13,21 +13,21 @@ from rest_framework.schemas.openapi import AutoSchema
 
 from dsh_bridge.asker import Asker
 from injections.models import Snapshot
-from injections.wrapper import name_for_model, sources_cited
+from injections.wrapper import name_for_model
 from memories.api.base import validated
 from memories.api.fields import Count, Text, describe_invalid
+from memories.database.transactions import record_soon
 from memories.errors import Ambiguous, Invalid, Missing, Refusal
 from memories.harvest.names import facts_note_shown
 from memories.harvest.privacy import is_private
 from memories.models import Entry, Kind, Policy, Source
 from memories.queries.catalog import DEFAULT_ROWS, MAX_ROWS, catalog_page
 from memories.queries.lookup import entry_find, version_find
-from memories.queries.pages import DEFAULT_PAGE_CHARS, MAX_PAGE_CHARS, body_page
+from memories.queries.pages import DEFAULT_PAGE_CHARS, MAX_PAGE_CHARS, body_page, sources_cited
 from memories.queries.pools import pool_with_id
 from memories.queries.scope import Scope
 from memories.services.entries import entries_mark_used
 from memories.text import digest_of
-from memories.transactions import record_soon
 
 Result = dict[str, Any]
 Shape = type[serializers.Serializer[Any]]

@@ -7,12 +7,11 @@ from django.utils.translation import ngettext, pgettext
 
 from dsh_bridge.tool import Result
 from injections.diff import Diff, DiffRow
-from injections.wrapper import describe_source
 from memories.markdown import summary
 from memories.models import Entry, Pool
 from memories.queries.audience import ANY_MODEL
 from memories.queries.catalog import Catalog
-from memories.queries.descriptions import describe_row, describe_span
+from memories.queries.descriptions import describe_row, describe_source, describe_span
 from memories.queries.rows import row_of
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from injections.conversations import conversation_seen
 from injections.models import Conversation
+from memories.database.transactions import read_only, record_soon
 from memories.models import SHARED, Pool, Source
 from memories.queries.pools import pool_heir, pool_with_id
 from memories.services.filing import workspace_join
 from memories.text import digest_of, storable_name
-from memories.transactions import read_only, record_soon
 
 
 class Workspace(NamedTuple):

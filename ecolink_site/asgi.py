@@ -11,7 +11,7 @@ from django.urls import path, re_path
 
 from ecolink_site.access.gate import Gate, Message, Receive, Send
 from ecolink_site.service.events import EventsConsumer
-from memories.transactions import MAX_WRITERS
+from memories.database.transactions import MAX_WRITERS
 
 _THREADS_FOR_READERS = 8
 

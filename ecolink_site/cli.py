@@ -14,9 +14,9 @@ from django.db import DatabaseError
 from django.utils.translation import gettext as _
 
 from ecolink_site import __version__
+from memories.database.faults import storage_refusal
 from memories.errors import Refusal
 from memories.management.verb import Verb, harmless
-from memories.storage import storage_refusal
 from memories.wording import PROGRAM, command
 
 _INTERRUPTED = 130

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
-from memories import pool_file
+from memories.database import pool_file
 
 _DATABASE_NAME = "ecolink.sqlite3"
 _HOST_NAME = re.compile(r"\w[\w.-]*|\[[\w:]+\]", re.ASCII)

@@ -145,7 +145,7 @@ admin.site.unregister([Entry, Pool])
 
 
 @admin.register(Pool)
-class ProjectAdmin(PoolAdmin):
+class PoolWithOpeningAdmin(PoolAdmin):
     pool_template = "admin/injections/pool.html"
 
     def pool_context(self, request: HttpRequest, pool: Pool) -> dict[str, Any]:

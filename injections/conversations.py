@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from injections.models import DEFAULT_BUDGET, Conversation, Host
 from memories import changes
+from memories.database.transactions import record_soon
 from memories.models import Change
 from memories.text import MAX_NAME_CHARS, check_storable, digest_of
-from memories.transactions import record_soon
 
 # Noting every contact would make each model step wait for the disk, and for other writers.
 _CONTACT_PRECISION = timedelta(minutes=1)

@@ -12,11 +12,11 @@ from injections.conversations import announce, conversation_stored
 from injections.models import Conversation, Snapshot
 from injections.opening import left_out_record, plan_opening
 from injections.snapshots import NextStep, snapshots_withdraw
+from memories.database.transactions import record_soon
 from memories.harvest.names import facts_note_shown
 from memories.models import Version
 from memories.queries.audience import Audience
 from memories.services.entries import entries_mark_used
-from memories.transactions import record_soon
 
 Opening = Conversation.Opening
 Status = Snapshot.Status

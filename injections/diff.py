@@ -5,12 +5,12 @@ from typing import Literal, NotRequired, TypedDict
 
 from injections.conversations import conversation_stored
 from injections.models import Conversation
+from memories.database.transactions import record_soon
 from memories.models import Change, Entry
 from memories.queries.audience import ANY_MODEL, Audience
 from memories.queries.catalog import MAX_ROWS
 from memories.queries.rows import Row, row_of
 from memories.text import PREVIEW_CHARS
-from memories.transactions import record_soon
 
 _CONTEXT_CHARS = 20
 

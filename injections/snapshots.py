@@ -14,14 +14,15 @@ from injections.models import Conversation, Snapshot
 from injections.models.snapshots import SnapshotQuerySet
 from injections.opening import plan_opening
 from injections.selection import Budget
-from injections.wrapper import Portion, sources_cited
+from injections.wrapper import Portion
 from memories import markdown
+from memories.database.transactions import recording
 from memories.errors import Conflict, Invalid, Missing, TooLarge
 from memories.models import Entry, Version
 from memories.queries.audience import Audience
 from memories.queries.lookup import version_find
+from memories.queries.pages import sources_cited
 from memories.services.entries import entry_at_version
-from memories.transactions import recording
 
 Status = Snapshot.Status
 

@@ -8,9 +8,9 @@ from itertools import accumulate, count
 
 from injections.models import Snapshot
 from memories.harvest.names import fact_name
-from memories.markdown import CITATION_MARK
 from memories.models import Entry, Kind, Pool
-from memories.queries.pages import Citation
+from memories.queries.descriptions import describe_source
+from memories.queries.pages import Citation, sources_cited
 from memories.text import digest_of
 
 # A wrapper should cost 40 tokens at most. These are sizes (see `_size`), about four to a token.
@@ -102,19 +102,10 @@ def name_for_model(entry: Entry, project: str) -> str | None:
     return fact_name(entry, project) if entry.kind == Kind.FACT else entry.key
 
 
-def sources_cited(text: str, sources: Sequence[Citation]) -> list[Citation]:
-    cited = {int(mark["index"]) for mark in CITATION_MARK.finditer(text)} if sources else set()
-    return [source for source in sources if source["index"] in cited]
-
-
 def _sources_of(entry: Entry) -> list[Citation]:
     """Few texts have any, and no other is loaded."""
     citing = entry.versions.filter(number=entry.number).exclude(sources=[]).first()
     return sources_cited(citing.content, citing.sources) if citing else []
-
-
-def describe_source(source: Citation) -> str:
-    return f"[{source['index']}] {source['title']} {source['url']}"
 
 
 def quoted(name: str, room: int = _LABELS_SIZE) -> str:

@@ -8,7 +8,7 @@ from hypothesis import settings as hypothesis_settings
 
 from ecolink_site.access import sign_in, tokens
 from ecolink_site.models import Device
-from memories import transactions
+from memories.database import transactions
 from tests.support.installation import Installation
 from tests.support.rest import client_with
 

@@ -7,11 +7,11 @@ from rest_framework.response import Response
 
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Text
+from memories.database.transactions import writing
 from memories.models import Pool
 from memories.queries.pools import PoolRow, chat_pool_id, pool_heir, pool_row
 from memories.services.filing import chat_file
 from memories.services.pools import pool_choose
-from memories.transactions import writing
 
 
 class PoolChoice(serializers.Serializer[Any]):

@@ -10,11 +10,11 @@ from artifacts.models import MAX_REQUEST_ID_CHARS
 from artifacts.services import artifact_save
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Flag, Text
+from memories.database.transactions import writing
 from memories.models import SHARED
 from memories.queries.rows import Row, row_of
 from memories.services.pools import pool_choose
 from memories.text import MAX_NAME_CHARS, check_content, with_line_ends_of
-from memories.transactions import writing
 
 
 class CitedPage(serializers.Serializer[Any]):

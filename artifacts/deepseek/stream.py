@@ -1,14 +1,13 @@
 """The event stream in which an answer arrives: patches that build one message."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from artifacts.deepseek.messages import Answer, Chat, Problem, is_refusal, read_answer
 from artifacts.deepseek.values import as_dict, as_id, as_text, parse_json
+from memories.text import unified_line_ends
 
-_LINE_END = re.compile(r"\r\n?")
 _MAX_DEPTH = 16
 # A patch to any other field cannot change the answer, so one that does not apply is harmless.
 _TELLING_FIELDS = {"response", "fragments", "content", "type", "status"}
@@ -28,7 +27,7 @@ def _events(raw: str) -> Iterator[tuple[str, str]]:
     name = ""
     data: list[str] = []
     # Not `splitlines`, which also cuts at U+2028. What follows the last line end is unfinished.
-    for line in _LINE_END.sub("\n", raw).split("\n")[:-1]:
+    for line in unified_line_ends(raw).split("\n")[:-1]:
         if not line:
             if data:
                 yield name, "\n".join(data)

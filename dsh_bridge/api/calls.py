@@ -16,14 +16,12 @@ from injections.conversations import conversation_find, host_seen
 from injections.models import Conversation
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Count, Text
+from memories.database.transactions import wait_for_records
 from memories.errors import Refusal
 from memories.harvest.rules import harvest_message
 from memories.models import Source
 from memories.services.entries import Provenance
 from memories.text import digest_of
-from memories.transactions import wait_for_records
-
-_RECORDS_PATIENCE_SECONDS = 10
 
 
 class Whereabouts(serializers.Serializer[Any]):
@@ -133,7 +131,7 @@ class HarvestView(ApiView):
         answer = body_of(request, Answer)
         conversation, workspace = _conversation(answer), workspace_at(answer["workspace"])
         # What a tag may correct depends on the record of what its conversation was shown.
-        wait_for_records(_RECORDS_PATIENCE_SECONDS)
+        wait_for_records()
         harvest_message(
             answer["text"],
             message_id=answer["messageId"],

@@ -14,11 +14,11 @@ from injections.snapshots import stranded_settle
 from injections.state import SnapshotRow, stranded_rows
 from memories.api.base import ApiView, body_of, query_of, schema_of
 from memories.api.fields import Count, Text
+from memories.database.transactions import writing
 from memories.models import Reach
 from memories.queries.lookup import entry_find
 from memories.reach import ReachChoice, describe_reach
 from memories.services.entries import entry_update
-from memories.transactions import writing
 
 MAX_SELECTED = 500
 

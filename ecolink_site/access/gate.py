@@ -10,7 +10,7 @@ from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 from django.utils.translation import gettext_lazy as _
 
-from memories import pool_file, transactions
+from memories.database import pool_file, transactions
 from memories.errors import ReadOnly, Refusal, TooLarge
 
 Message = dict[str, Any]

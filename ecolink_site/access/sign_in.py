@@ -15,18 +15,18 @@ from django.views.decorators.http import require_GET
 from ecolink_site.access import cookies
 from ecolink_site.access.tokens import new_secret, secret_digest
 from ecolink_site.models import SignInLink
-from memories.transactions import writing
+from memories.database.transactions import writing
 from memories.wording import command
 
-OWNER = "owner"
+_USERNAME = "owner"
 LINK_LIFE = timedelta(hours=1)
 # Where a signed-out visitor was heading, such as the extension's approval page.
 _DESTINATION_COOKIE = "ecolink_destination"
 
 
 def owner() -> User:
-    user = User.objects.filter(username=OWNER).first()
-    return user or User.objects.create_superuser(OWNER, password=None)
+    user = User.objects.filter(username=_USERNAME).first()
+    return user or User.objects.create_superuser(_USERNAME, password=None)
 
 
 @writing()

@@ -12,9 +12,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ecolink_site.models import Device
+from memories.database.transactions import recording, writing
 from memories.errors import Refusal
 from memories.text import required_name
-from memories.transactions import recording, writing
 
 SHORT_TOKEN_LIFE = timedelta(minutes=15)
 _CONTACT_PRECISION = timedelta(minutes=1)

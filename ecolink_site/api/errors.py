@@ -9,8 +9,8 @@ from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.response import Response
 
 from memories.api.fields import describe_invalid
+from memories.database.faults import storage_refusal
 from memories.errors import Refusal
-from memories.storage import storage_refusal
 
 _CODES = {400: "invalid", 401: "unauthorized", 403: "forbidden", 405: "method_not_allowed"}
 

@@ -8,8 +8,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import transactions
 from memories.api.base import ApiView, schema_of
+from memories.database import transactions
 from memories.models import Entry
 from memories.search import meaning
 

@@ -21,11 +21,11 @@ from ecolink_site.service import autostart, running, server
 from ecolink_site.storage import backups, home, sqlite_files
 from injections.conversations import last_host
 from memories import search
+from memories.database.faults import storage_refusal
 from memories.errors import Refusal
 from memories.models import Entry
 from memories.search import meaning
 from memories.search.meaning.state import State
-from memories.storage import storage_refusal
 from memories.wording import command, describe_time
 
 

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
+from memories.database.faults import storage_refusal
 from memories.errors import Refusal
-from memories.storage import storage_refusal
 
 
 class Unexpected(Refusal):

@@ -17,7 +17,7 @@ from django.db import connection
 from django.utils.translation import gettext_lazy as _
 
 from ecolink_site.storage import database
-from memories import transactions
+from memories.database import transactions
 from memories.errors import Refusal
 
 LOOPBACK = "127.0.0.1"

@@ -14,9 +14,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext_lazy as _
 
 from ecolink_site.storage import backups, sqlite_files
-from memories import pool_file
+from memories.database import pool_file
+from memories.database.pool_file import Marks
 from memories.errors import Refusal
-from memories.pool_file import Marks
 
 Migrations = set[tuple[str, str]]
 

@@ -9,9 +9,9 @@ from django.utils.translation import gettext_lazy as _
 
 from ecolink_site.service import running
 from ecolink_site.storage import backups, database, home, sqlite_files
+from memories.database.faults import storage_refusal
+from memories.database.pool_file import Marks
 from memories.errors import Damaged, Refusal
-from memories.pool_file import Marks
-from memories.storage import storage_refusal
 
 
 class StillRunning(Refusal):

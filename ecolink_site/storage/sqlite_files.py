@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from django.db import connection
 
+from memories.database.faults import storage_refusal
 from memories.errors import Busy, Damaged
-from memories.storage import storage_refusal
 
 
 def location() -> Path | None:

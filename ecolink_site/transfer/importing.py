@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from artifacts.models import SaveRequest
 from ecolink_site.transfer import readers
 from ecolink_site.transfer.files import File
+from memories.database.transactions import writing
 from memories.errors import Invalid, Refusal
 from memories.models import Version
 from memories.services.importing.messages import messages_harvest
@@ -22,7 +23,6 @@ from memories.services.importing.preparing import prepare
 from memories.services.importing.records import RequestRecord
 from memories.services.importing.report import Count, Format, Progress, Report, unseen
 from memories.services.importing.storing import records_store
-from memories.transactions import writing
 
 _CHILD = f"import django; django.setup(); from {__name__} import import_for_parent as run; run()"
 

@@ -10,7 +10,7 @@ from injections.recall.block import holds_original_block
 from injections.recall.branches import ROOT
 from injections.recall.choosing import Item, Pick, Reason
 from injections.recall.receipts import answer_regenerated, recall_mark_sent
-from injections.recall.services import Message, recall_prepare
+from injections.recall.services import WebMessage, recall_prepare
 from memories.api.base import ApiView, body_of, schema_of
 from memories.api.fields import Count, Text
 from memories.models import Kind, Pool
@@ -139,7 +139,7 @@ class RecallView(ApiView):
     @extend_schema(request=MessageSerializer, responses=schema_of(RecallReply))
     def post(self, request: Request) -> Response:
         """Add facts to a prompt. They count as sent only after `/recall/{id}/sent`."""
-        prepared = recall_prepare(Message(**body_of(request, MessageSerializer)))
+        prepared = recall_prepare(WebMessage(**body_of(request, MessageSerializer)))
         named, receipt = prepared.named, prepared.receipt
         return Response(
             RecallReply(

@@ -195,8 +195,7 @@ def _cost(items: list[Item]) -> int:
 
 def _as_offer(item: Item, outdated: Collection[int]) -> Item:
     doubt: Reason = "outdated" if item.entry.id in outdated else "doubtful"
-    is_private = item.entry.private or item.entry.pool.private
-    return item._replace(reason="private" if is_private else doubt)
+    return item._replace(reason=doubt if item.entry.is_public else "private")
 
 
 def _says(item: Item) -> tuple[str | None, str]:

@@ -7,10 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from django.conf import settings
-from django.utils import translation
-
 from memories.models import SHARED, Pool
+from memories.queries.pools import names_of_shared
 from memories.search import fold
 
 # Pasted code is full of "#", and nobody names more pools than this.
@@ -95,7 +93,6 @@ def _pool_ids_by_name() -> dict[str, set[str]]:
     for pool_id, name, heir in Pool.objects.values_list("id", "name", "merged_into"):
         for handle in {pool_id, name or pool_id}:
             names.setdefault(fold(handle), set()).add(heir or pool_id)
-    for language, _label in settings.LANGUAGES:
-        with translation.override(language):
-            names.setdefault(fold(Pool.label(SHARED, "")), {SHARED})
+    for label in names_of_shared():
+        names.setdefault(fold(label), {SHARED})
     return names

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 
 from injections.conversations import conversation_seen
 from injections.models import Conversation, Recall
+from memories.database.transactions import record_soon
 from memories.errors import Invalid, Missing
 from memories.harvest.names import facts_note_shown
 from memories.models import Entry, Source, Version
 from memories.queries.pools import chat_pool_id, pool_heir
 from memories.services.entries import entries_mark_used
 from memories.text import digest_of
-from memories.transactions import record_soon
 
 _SALT = "ecolink.recall"
 

@@ -18,16 +18,16 @@ from injections.recall.receipts import Receipt
 from injections.recall.relevance import question_in
 from injections.recall.relevance.signals import InForce
 from injections.selection import opening_entries
+from memories.database.transactions import record_soon
 from memories.harvest.names import facts_note_shown
 from memories.models import ClassificationChange, Entry, Kind, Policy, Pool, Source
 from memories.models.entries import EntryQuerySet
 from memories.queries.pools import chat_pool_id, pool_heir
 from memories.text import digest_of
-from memories.transactions import record_soon
 
 
 @dataclass(frozen=True)
-class Message:
+class WebMessage:
     prompt: str
     # Empty in a preview for a chat that has no id yet.
     conversation: str = ""
@@ -55,7 +55,7 @@ class Prepared(NamedTuple):
     in_force: list[Pool]
 
 
-def recall_prepare(message: Message) -> Prepared:
+def recall_prepare(message: WebMessage) -> Prepared:
     """Choose what to add to a message, and what else to offer. Waits for no writer."""
     handle = message.conversation
     conversation = conversation_find(handle) if handle else None
@@ -125,7 +125,7 @@ def _note_contact(handle: str, shown: list[Entry], own_pool: str, *, is_old: boo
 
 
 def _in_force(
-    message: Message, named: Named, filed_under: str, told: Told, projects: dict[str, Pool]
+    message: WebMessage, named: Named, filed_under: str, told: Told, projects: dict[str, Pool]
 ) -> list[Pool]:
     """The projects beside which no other is drawn on. The latest word on them stands."""
     if message.project == "":
@@ -138,7 +138,9 @@ def _in_force(
     return [projects[heir] for heir in dict.fromkeys(heirs) if heir in projects]
 
 
-def _beginning(message: Message, conversation: Conversation | None, parent: str) -> datetime | None:
+def _beginning(
+    message: WebMessage, conversation: Conversation | None, parent: str
+) -> datetime | None:
     """When a chat began of which no message has gone through recall, if that can be known."""
     if message.started_at:
         return message.started_at

@@ -17,11 +17,11 @@ from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
 from memories import changes
+from memories.database.transactions import writing
 from memories.models import Source
 from memories.models.entries import EntryQuerySet
 from memories.services.bulk import require_unchanged
 from memories.services.entries import Provenance
-from memories.transactions import writing
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

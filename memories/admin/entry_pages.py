@@ -16,13 +16,13 @@ from memories.admin.cells import entry_url
 from memories.admin.comparison import compare
 from memories.admin.forms import AddForm, EditForm
 from memories.admin.reading import Part, text_part
+from memories.database.transactions import writing
 from memories.errors import Missing, StaleVersion
 from memories.models import SHARED, Entry, Suggestion, Version
 from memories.queries.lookup import version_find
 from memories.reach import ReachChoice, reach_choices
 from memories.services.entries import entry_restore_version, entry_update
 from memories.services.organising import entry_create
-from memories.transactions import writing
 
 RECENT = 6
 VERSIONS_PER_PAGE = 20

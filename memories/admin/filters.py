@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from memories.models import SHARED, Kind, Pool, Reach
+from memories.models.entries import PRIVATE
 from memories.queries.audience import OWNER
 from memories.services.preferences import private_since_upgrade
 
@@ -99,8 +100,7 @@ class ReachMenu(Menu):
     values = Reach.choices
 
     def condition(self, value: str) -> Q:
-        private = Q(private=True) | Q(pool__private=True)
-        return private if value == Reach.PRIVATE else Q(policy=value) & ~private
+        return PRIVATE if value == Reach.PRIVATE else Q(policy=value) & ~PRIVATE
 
 
 class StateMenu(Menu):

@@ -17,11 +17,12 @@ from memories.admin import cells, filters
 from memories.admin.actions import NAME_CLASH_RULE, report_renamed
 from memories.admin.base import ServiceAdmin, answers, go_back, writing_as_seen
 from memories.admin.forms import PoolSelect, ServiceForm
+from memories.database.transactions import writing
 from memories.models import SHARED, UNDATED, Change, Entry, Kind, Pool
+from memories.queries.pools import pool_find
 from memories.services import pools as services
 from memories.services.organising import pools_merge
 from memories.text import MAX_NAME_CHARS
-from memories.transactions import writing
 
 RECENT = 10
 _ACTIONS = {
@@ -146,7 +147,7 @@ class PoolAdmin(ServiceAdmin):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        pool = services.pool_find(unquote(object_id))
+        pool = pool_find(unquote(object_id))
         promoting = "make_project" in request.POST
         form = PoolForm(request.POST or None, initial={"name": pool.name, "private": pool.private})
         if form.is_valid():
@@ -176,7 +177,7 @@ class PoolAdmin(ServiceAdmin):
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
     ) -> HttpResponse:
-        pool = services.pool_find(unquote(object_id))
+        pool = pool_find(unquote(object_id))
         if request.method != "POST":
             return redirect(cells.pool_url(pool))
         services.pool_delete(pool.id)

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from memories.api.base import ApiView, body_of, query_of, schema_of
 from memories.api.fields import Count, Flag, Text
 from memories.api.pagination import CatalogPagination, CatalogQuery
+from memories.database.transactions import writing
 from memories.models import SHARED, Entry, Policy
 from memories.queries.audience import OWNER
 from memories.queries.catalog import Catalog
@@ -27,7 +28,6 @@ from memories.queries.scope import EntryFilter
 from memories.services.entries import entry_update, fact_write
 from memories.services.pools import pool_choose
 from memories.services.trash import entry_trash
-from memories.transactions import writing
 
 _NEW_POOL = "A pool's id or name. A new name makes a project."
 

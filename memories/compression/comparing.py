@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-_HAN = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_LETTERS = rf"[^\W{_HAN}]+"
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_LETTERS = rf"[^\W{_UNSPACED}]+"
 # A path, flag, address or decimal is one word, so that its dots and capitals count.
 _WORD = re.compile(
     rf"(?:(?<![A-Za-z0-9.])[-./\\!]+)?{_LETTERS}(?:(?:[-./\\'@]|(?<=\d)[,:](?=\d)){_LETTERS})*"

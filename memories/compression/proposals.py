@@ -10,10 +10,10 @@ from django.db.models.functions import Concat
 from django.db.models.lookups import Exact
 
 from memories.compression.comparing import Caution, wording_cautions
+from memories.database.transactions import writing
 from memories.models import SHARED, Entry, Importance, Merge, MergeMember, Policy, Pool
 from memories.models.entries import EntryQuerySet
 from memories.services.bulk import in_batches
-from memories.transactions import writing
 
 MAX_MEMBERS = 50
 DECLINED = (Merge.Status.REJECTED, Merge.Status.UNDONE)

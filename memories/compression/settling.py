@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories.compression.proposals import DECLINED, merges_waiting, unchanged
+from memories.database.transactions import writing
 from memories.errors import Conflict, Invalid, Missing, NameInUse
 from memories.models import Entry, Merge, MergeMember, Source
 from memories.queries.lookup import version_find
@@ -15,7 +16,6 @@ from memories.services.entries import Provenance, entry_revise
 from memories.services.organising import entries_change
 from memories.services.trash import entries_restore, entries_trash
 from memories.text import digest_of
-from memories.transactions import writing
 
 
 class Remark(models.TextChoices):

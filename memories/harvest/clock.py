@@ -8,8 +8,8 @@ from enum import Enum, auto
 
 from django.utils import timezone
 
+from memories.database.transactions import recording
 from memories.models import UNDATED, Preferences
-from memories.transactions import recording
 
 # Less than this is a slow answer or a slow network, not a wrong clock.
 _SLACK = timedelta(minutes=15)

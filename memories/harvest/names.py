@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from memories.database.transactions import recording
 from memories.models import SHARED, Entry, Kind, Mention
 from memories.text import digest_of
-from memories.transactions import recording
 
 
 def fact_name(fact: Entry, own_pool_id: str) -> str | None:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memories import changes
+from memories.database.transactions import recording, writing
 from memories.errors import Invalid, TooLarge
 from memories.harvest import privacy
 from memories.harvest.clock import Order, order_of, plausible
@@ -33,7 +34,6 @@ from memories.text import (
     digest_of,
     storable_name,
 )
-from memories.transactions import recording, writing
 
 # A model stuck in a loop must not fill the pool, or keep other writers waiting.
 MAX_TAGS_PER_MESSAGE = 200

@@ -58,10 +58,10 @@ def _stored(statement: Statement, plain: Callable[[str], str] | None) -> Version
     return min(live, key=lambda text: text.digest != text.entry.digest, default=None)
 
 
-def _replaced_by(text: Version, statement: Statement) -> str | None:
-    if text.number == 1 or text.origin != statement.origin:
+def _replaced_by(version: Version, statement: Statement) -> str | None:
+    if version.number == 1 or version.origin != statement.origin:
         return None
-    return text.entry.versions.get(number=text.number - 1).content
+    return version.entry.versions.get(number=version.number - 1).content
 
 
 def _waiting_as_rendered(

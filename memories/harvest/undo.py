@@ -10,13 +10,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memories.database.transactions import writing
 from memories.errors import Conflict, Missing, StaleVersion
 from memories.harvest.rules import harvest_exclude
 from memories.models import Change, Entry, HarvestedMessage, Mention, Source, Suggestion
 from memories.services.entries import Provenance, entry_revise
 from memories.services.organising import entries_change
 from memories.services.suggestions import suggestions_withdraw
-from memories.transactions import writing
 
 
 class NotUndoable(Conflict):

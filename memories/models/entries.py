@@ -17,6 +17,7 @@ from memories.text import MAX_NAME_CHARS, PREVIEW_CHARS, digest_of, short_code
 # Stands for "no date", so that undated entries sort last in a plain index on any database.
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 LIVE = Q(trashed_at__isnull=True)
+PRIVATE = Q(private=True) | Q(pool__private=True)
 
 
 def new_version_code() -> str:
@@ -167,7 +168,7 @@ class Entry(models.Model):
 
 
 class Version(models.Model):
-    """One text of an entry. Never changed: history only grows."""
+    """One text of an entry. An edit adds another; only erasing removes or replaces one."""
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="versions", db_index=False)
     number = models.PositiveIntegerField(_("version number"))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext as _
 
 from memories.models import Kind, Policy
+from memories.queries.pages import Citation
 from memories.queries.rows import Row
 
 if TYPE_CHECKING:
@@ -33,3 +34,7 @@ def describe_span(catalog: "Catalog") -> str:
         "last": catalog["offset"] + len(catalog["items"]),
         "total": catalog["total"],
     }
+
+
+def describe_source(source: Citation) -> str:
+    return f"[{source['index']}] {source['title']} {source['url']}"

@@ -1,5 +1,6 @@
 """Reading a body: a page at a time, from its best passage, or by its outline."""
 
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict, cast
 
 from django.db.models.functions import Substr
@@ -7,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from memories import markdown, search
 from memories.errors import Invalid, Missing, StaleVersion
+from memories.markdown import CITATION_MARK
 from memories.models import Entry, Version
 from memories.queries.audience import OWNER, Audience
 from memories.queries.lookup import entry_find, require_version, version_find
@@ -97,18 +99,18 @@ def _start_for(match_offset: int, content: str, limit: int) -> int:
 
 
 def page_of(
-    entry: Entry, text: Version, content: str, offset: int, audience: Audience = OWNER
+    entry: Entry, version: Version, content: str, offset: int, audience: Audience = OWNER
 ) -> Page:
     end = offset + len(content)
     page = {
         **row_of(entry, audience),
-        "number": text.number,
+        "number": version.number,
         "content": content,
         "offset": offset,
-        "totalChars": text.chars,
-        "nextOffset": end if end < text.chars else None,
+        "totalChars": version.chars,
+        "nextOffset": end if end < version.chars else None,
     }
-    return cast("Page", page | {"sources": text.sources} if text.sources else page)
+    return cast("Page", page | {"sources": version.sources} if version.sources else page)
 
 
 def text_range(entry: Entry, number: int, offset: int, limit: int) -> tuple[str, int]:
@@ -127,9 +129,9 @@ def _cut(entry: Entry, number: int, offset: int, limit: int) -> tuple[Version, s
     raise Missing
 
 
-def _require_offset(offset: int, text: Version) -> None:
-    if offset > text.chars:
-        raise Invalid(_("The text has only %(totalChars)d characters."), totalChars=text.chars)
+def _require_offset(offset: int, version: Version) -> None:
+    if offset > version.chars:
+        raise Invalid(_("The text has only %(totalChars)d characters."), totalChars=version.chars)
 
 
 def outline_rows(handle: str) -> list[SectionRow]:
@@ -152,3 +154,8 @@ def version_rows(handle: str) -> list[VersionRow]:
         }
         for version in versions
     ]
+
+
+def sources_cited(text: str, sources: Sequence[Citation]) -> list[Citation]:
+    cited = {int(mark["index"]) for mark in CITATION_MARK.finditer(text)} if sources else set()
+    return [source for source in sources if source["index"] in cited]

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from memories.errors import Invalid
+from memories.errors import Invalid, Missing
 from memories.models import SHARED, Pool
 from memories.models.pools import POOL_CODE
 from memories.text import CONTROLS, MAX_NAME_CHARS, digest_of
@@ -57,7 +57,7 @@ def pool_ids_named(id_or_name: str, pools: QuerySet[Pool] | None = None) -> list
     if not found:
         # Compared here, since SQLite knows the cases of ASCII letters only.
         wanted = id_or_name.strip().casefold()
-        if wanted in _names_of_shared():
+        if wanted in names_of_shared():
             return [SHARED]
         found = [row for row in rows if (row[1] or row[0]).casefold() == wanted]
     return sorted({heir or own for own, _name, heir in found}) or pool_ids_coded(id_or_name, pools)
@@ -69,7 +69,7 @@ def pool_ids_coded(code: str, pools: QuerySet[Pool]) -> list[str]:
     return [pool.merged_into_id or pool.id for pool in pools if pool.code == code]
 
 
-def _names_of_shared() -> set[str]:
+def names_of_shared() -> set[str]:
     names = set()
     for language, _label in settings.LANGUAGES:
         with translation.override(language):
@@ -122,3 +122,9 @@ def _in_menu_order(pools: QuerySet[Pool]) -> list[Pool]:
         return _MENU_ORDER.index(Pool.Kind(pool.kind)), not pool.name, pool.name.casefold(), pool.id
 
     return sorted(pools, key=place)
+
+
+def pool_find(pool_id: str) -> Pool:
+    if pool := pool_with_id(pool_id):
+        return pool
+    raise Missing(_("That pool does not exist."))

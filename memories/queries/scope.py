@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
-from django.db.models import Q
 from django_filters import rest_framework as filters
 
 from memories.errors import Invalid
 from memories.models import UNDATED, Kind, Policy
-from memories.models.entries import EntryQuerySet
+from memories.models.entries import PRIVATE, EntryQuerySet
 from memories.queries.audience import OWNER, Audience
 
 # A later or an earlier time may not survive the change to UTC.
@@ -45,7 +44,7 @@ class EntryFilter(filters.FilterSet):  # type: ignore[misc]
     def by_privacy(self, entries: EntryQuerySet, _field: str, private: str) -> EntryQuerySet:
         if private == "false":
             return entries.public()
-        return entries.filter(Q(private=True) | Q(pool__private=True))
+        return entries.filter(PRIVATE)
 
     def written_since(self, entries: EntryQuerySet, _field: str, start: datetime) -> EntryQuerySet:
         return entries.filter(timestamp__gte=min(max(start, UNDATED), _LATEST))

@@ -20,7 +20,7 @@ class RowSerializer(serializers.ModelSerializer[Entry]):
         fields = tuple(name for name in Row.__annotations__ if name != "matchOffset")
 
     def get_private(self, entry: Entry) -> bool:
-        return entry.private or entry.pool.private
+        return not entry.is_public
 
     def get_timestamp(self, entry: Entry) -> str | None:
         return iso_time(entry.timestamp)

@@ -12,12 +12,12 @@ from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 
 from memories import changes
+from memories.database.transactions import writing, writing_if_free
 from memories.errors import Refusal
 from memories.models import Change, Entry, IndexPosition
 from memories.models.entries import EntryQuerySet
 from memories.search import terms
 from memories.search.backends import Document, backend, is_current
-from memories.transactions import writing, writing_if_free
 
 # A batch is stored in one transaction, which other writers wait for.
 _BATCH_ENTRIES = 900

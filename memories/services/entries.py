@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes
+from memories.database.transactions import recording, writing
 from memories.errors import Invalid, NameInUse, Refusal, StaleVersion
 from memories.models import (
     SHARED,
@@ -35,7 +36,6 @@ from memories.text import (
     required_name,
     with_line_ends_of,
 )
-from memories.transactions import recording, writing
 
 Sources = Sequence[Mapping[str, Any]]
 

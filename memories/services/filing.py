@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes
+from memories.database.transactions import writing
 from memories.errors import Conflict
 from memories.models import (
     SHARED,
@@ -17,19 +18,17 @@ from memories.models import (
     Version,
 )
 from memories.queries.lookup import entry_named
-from memories.queries.pools import chat_pool_id
+from memories.queries.pools import chat_pool_id, pool_find
 from memories.services.entries import Provenance, entry_revise, fact_add_beside
 from memories.services.organising import entries_relocate, pools_merge
 from memories.services.pools import (
     free_project_name,
     hide_what_was_said_in,
     pool_ensure,
-    pool_find,
     pool_rename,
     pool_set_private,
 )
 from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
-from memories.transactions import writing
 
 
 class IsProject(Conflict):

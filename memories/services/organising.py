@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memories import changes
+from memories.database.transactions import writing
 from memories.errors import Invalid
 from memories.models import (
     SHARED,
@@ -25,6 +26,7 @@ from memories.models import (
     Tombstone,
 )
 from memories.models.entries import EntryQuerySet, new_version_code
+from memories.queries.pools import pool_find
 from memories.services.bulk import entry_batches, require_unchanged
 from memories.services.entries import (
     NoProject,
@@ -34,9 +36,8 @@ from memories.services.entries import (
     entry_saying,
     require_free_name,
 )
-from memories.services.pools import hide_what_was_said_in, pool_ensure, pool_find, pool_make_project
+from memories.services.pools import hide_what_was_said_in, pool_ensure, pool_make_project
 from memories.text import clean_name, numbered_name, required_name
-from memories.transactions import writing
 
 
 class Placed(NamedTuple):

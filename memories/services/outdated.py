@@ -1,11 +1,11 @@
 """The user's decisions on facts that a newer one seems to replace."""
 
+from memories.database.transactions import writing
 from memories.models import Entry, Policy, Pool, Reach
 from memories.models.meaning import Replacement, ReplacementQuerySet
 from memories.services.entries import Provenance, entry_revise
 from memories.services.organising import entries_move, entries_pin
 from memories.services.trash import entries_trash
-from memories.transactions import writing
 
 
 @writing()

@@ -6,7 +6,8 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes
-from memories.errors import Conflict, Invalid, Missing, NameInUse
+from memories.database.transactions import writing
+from memories.errors import Conflict, Invalid, NameInUse
 from memories.harvest.privacy import is_private
 from memories.models import (
     SHARED,
@@ -19,20 +20,13 @@ from memories.models import (
     Tombstone,
     Version,
 )
-from memories.queries.pools import pool_ids_named, projects
+from memories.queries.pools import pool_find, pool_ids_named, projects
 from memories.text import clean_name, first_free, required_name
-from memories.transactions import writing
 
 
 class PoolNotEmpty(Conflict):
     code = "pool_not_empty"
     template = _("That pool still has memories, in it, in the trash or waiting for review.")
-
-
-def pool_find(pool_id: str) -> Pool:
-    if pool := Pool.objects.filter(id=pool_id).first():
-        return pool
-    raise Missing(_("That pool does not exist."))
 
 
 @writing()

@@ -1,10 +1,10 @@
 """The owner's settings."""
 
+from memories.database.transactions import writing
 from memories.models import Entry, Preferences
 from memories.models.entries import EntryQuerySet
 from memories.search.meaning.files import checked_source
 from memories.text import check_storable
-from memories.transactions import writing
 
 
 @writing()

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes
+from memories.database.transactions import writing
 from memories.errors import Conflict, Missing
 from memories.harvest.privacy import holds_secret, is_private
 from memories.models import Change, Entry, Suggestion
@@ -15,7 +16,6 @@ from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.bulk import changed_since
 from memories.services.entries import Provenance, entry_revise, fact_add_beside
 from memories.services.pools import pool_ensure
-from memories.transactions import writing
 
 
 class Overtaken(Conflict):

@@ -10,16 +10,16 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes, search
+from memories.database.transactions import writing
 from memories.errors import Busy, NameInUse
 from memories.models import Change, Entry, Kind, Suggestion, Tombstone, Version
 from memories.models.entries import EntryQuerySet, new_version_code
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.bulk import entry_batches, in_batches
 from memories.services.entries import entry_at_version
-from memories.services.merges import merges_erase
+from memories.services.erasing_merges import merges_erase
 from memories.services.organising import Placed, entries_change, names_for
 from memories.text import digest_of, unnumbered
-from memories.transactions import writing
 
 _CHECKPOINT_SECONDS = 5
 

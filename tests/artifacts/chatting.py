@@ -2,13 +2,7 @@
 
 from itertools import count
 
-from memories.models import Entry
 from tests.artifacts.samples import stream
-
-
-def facts():
-    """Every live fact, as (pool, key, text)."""
-    return set(Entry.objects.live().facts().with_content().values_list("pool", "key", "content"))
 
 
 class WebChat:

@@ -6,7 +6,7 @@ import pytest
 
 from memories.models import Entry, Preferences
 from memories.services.suggestions import suggestion_accept
-from tests.artifacts.chatting import WebChat, facts
+from tests.artifacts.chatting import WebChat
 from tests.artifacts.samples import (
     EXPECTED,
     HISTORIES,
@@ -18,7 +18,7 @@ from tests.artifacts.samples import (
     opening,
     stream,
 )
-from tests.support.factories import make_fact, only
+from tests.support.factories import facts, make_fact, only
 from tests.support.tags import tag
 
 OSLO, BERGEN = tag("city", "Oslo"), tag("city", "Bergen")

@@ -8,15 +8,16 @@ from memories.errors import Invalid
 from memories.harvest.rules import MAX_TAGS_PER_MESSAGE, model_write
 from memories.harvest.tags import Tag
 from memories.models import SHARED, UNDATED, Entry, Pool, Preferences, Source, Suggestion
-from memories.services.entries import Provenance, entry_update
+from memories.services.entries import Provenance
 from memories.services.organising import entries_move, pools_merge
 from memories.services.trash import entries_trash
-from tests.artifacts.chatting import WebChat, facts
+from tests.artifacts.chatting import WebChat
 from tests.artifacts.samples import case, history, message, stream
 from tests.support.factories import (
-    BY_USER,
     days_ago,
+    edit,
     erase,
+    facts,
     make_artifact,
     make_fact,
     only,
@@ -30,10 +31,6 @@ OSLO, BERGEN = tag("city", "Oslo"), tag("city", "Bergen")
 @pytest.fixture
 def chat(extension_api):
     return WebChat(extension_api)
-
-
-def edit(fact, **change):
-    entry_update(fact.ref, fact.version, BY_USER, **change)
 
 
 LATER_CHANGES = {

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.benchmarks.dsh import SAMPLE, print_table
+from tests.benchmarks.dsh import SAMPLE
+from tests.benchmarks.tables import print_table
 from tests.e2e.dsh.pool import Pool
 from tests.e2e.dsh_host import Dsh
 from tests.e2e.scripted_model import ScriptedModel

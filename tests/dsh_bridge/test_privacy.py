@@ -21,7 +21,7 @@ SENSITIVE = "Has been told that the lump must come out next month"
 
 
 def over_mcp(tool, conversation="run", project=SHARED, **arguments):
-    return json.loads(mcp.answer(tool, arguments, mcp.Caller(conversation, project)))
+    return json.loads(mcp.answer(tool, arguments, mcp.ClientRun(conversation, project)))
 
 
 def command(name, words=""):

@@ -90,11 +90,14 @@ def proxy(services, tmp_path):
     authority.issue_cert(HOST).private_key_and_cert_chain_pem.write_to_path(tmp_path / "tls.pem")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    manual = (ROOT / "docs" / "several-machines.md").read_text("utf-8")
-    site = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
-    site = re.sub(r"/etc/ssl/\S+\.pem", "tls.pem", site)
-    site = site.replace("listen 443", f"listen 127.0.0.1:{port}")
-    site = re.sub(r":1752([12]);", lambda found: f":{services[int(found[1]) - 1].port};", site)
+    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    documented = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
+    processes = "".join(f"server 127.0.0.1:{service.port};" for service in services)
+    site = (
+        f"upstream ecolink {{ {processes} }} server {{ listen 127.0.0.1:{port} ssl;"
+        " ssl_certificate tls.pem; ssl_certificate_key tls.pem;"
+        f" {documented.replace('127.0.0.1:17521', 'ecolink')} }}"
+    )
     temporary = "".join(
         f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )

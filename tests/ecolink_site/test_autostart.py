@@ -75,11 +75,11 @@ def test_without_systemd_on_fails_and_leaves_nothing(ecolink, tmp_path):
 def test_macos_is_not_asked_to_start_what_it_may_not_read(monkeypatch, tmp_path, folder):
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     monkeypatch.setattr(autostart, "_login_item", lambda: Launchd(PYTHON, SCRIPT))
-    monkeypatch.setattr(autostart, "_CODE_FOLDER", tmp_path / folder / "ecolink")
+    monkeypatch.setattr(autostart, "CODE_FOLDER", tmp_path / folder / "ecolink")
 
     with pytest.raises(autostart.OutOfReach, match=folder.partition("/")[0]):
         autostart.turn_on(0)
 
     assert not autostart.is_on()
-    monkeypatch.setattr(autostart, "_CODE_FOLDER", tmp_path / "Downloads-2" / "ecolink")
+    monkeypatch.setattr(autostart, "CODE_FOLDER", tmp_path / "Downloads-2" / "ecolink")
     autostart.require_within_reach()

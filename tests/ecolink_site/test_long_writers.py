@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from memories import transactions
+from memories.database import transactions
 from memories.errors import Busy
 from memories.models import Change
 from tests.support.waiting import another_writer, eventually

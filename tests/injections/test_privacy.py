@@ -141,7 +141,7 @@ class World:
             yield self.bridge("command", name="ecolink-read", input=entry.ref)
         for action, arguments in asked:
             yield self.bridge("tool", arguments={"action": action, **arguments})
-            yield mcp.answer(action, arguments, mcp.Caller("agent", SHARED))
+            yield mcp.answer(action, arguments, mcp.ClientRun("agent", SHARED))
 
     def check(self):
         given = set(MARK.findall(json.dumps(list(self.all_that_models_get()))))

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from injections.conversations import last_host
 from injections.models import Snapshot
 from injections.wrapper import Portion
+from memories.database.transactions import wait_for_records
 from memories.models import Change
 from memories.services.entries import entry_update
 from memories.services.pools import pool_set_private
 from memories.services.trash import entries_restore, entries_trash
-from memories.transactions import wait_for_records
 from tests.injections.host import Chat
 from tests.support.factories import BY_USER, make_artifact, make_chat, make_fact, make_project, only
 from tests.support.waiting import another_writer

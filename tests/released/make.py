@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import django
@@ -27,6 +29,12 @@ entries_trash(Entry.objects.filter(key="pet"))
 duplicates_propose()
 device_add("Laptop", "machine", "kept-token")
 """
+
+
+def read(file, sql):
+    with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as database:
+        database.row_factory = sqlite3.Row
+        return [dict(row) for row in database.execute(sql)]
 
 
 def use(installation):

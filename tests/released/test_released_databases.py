@@ -1,13 +1,11 @@
 """What users stored with any release opens whole in this one."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from ecolink_site import __version__
-from tests.released.make import CONVERSATION, ERASED_FACT, FOLDER, RETRIED_SAVE
+from tests.released.make import CONVERSATION, ERASED_FACT, FOLDER, RETRIED_SAVE, read
 from tests.support.installation import CASES
 
 OUR_TABLES = ("memories_", "artifacts_", "injections_", "ecolink_site_")
@@ -16,12 +14,6 @@ SEARCH_TABLES = ("memories_search", "memories_index")
 RENAMED = {"memories_classification": "memories_classificationchange", "text_id": "version_id"}
 # It only named a recall between its request and its confirmation.
 DROPPED = {("injections_recall", "uuid")}
-
-
-def read(file, sql):
-    with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as database:
-        database.row_factory = sqlite3.Row
-        return [dict(row) for row in database.execute(sql)]
 
 
 @pytest.fixture(params=sorted(FOLDER.glob("*.sqlite3")), ids=lambda file: file.stem)

@@ -8,8 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.released.make import FOLDER
-from tests.released.test_released_databases import read
+from tests.released.make import FOLDER, read
 
 WORKSPACE, NAMESAKE = "dsh-0123456789ab", "dsh-ba9876543210"
 CHAT = "00000000-0000-4000-8000-00000000000"

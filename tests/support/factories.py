@@ -75,3 +75,12 @@ def make_suggestion(fact, content, conversation="chat"):
     facts_note_shown(conversation, [fact], "")
     by = Provenance(Source.WEB, conversation)
     return model_write(Tag(fact_name(fact, ""), content), pool_id=conversation, by=by).suggestion
+
+
+def edit(entry, **parts):
+    return entry_update(entry.ref, only(entry).get().version, BY_USER, **parts)
+
+
+def facts():
+    """Every live fact, as (pool, key, text)."""
+    return set(Entry.objects.live().facts().with_content().values_list("pool", "key", "content"))

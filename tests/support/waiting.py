@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from django.db import connection
 
-from memories.transactions import wait_for_records, writing
+from memories.database.transactions import wait_for_records, writing
 
 
 def eventually(probe, seconds=30):

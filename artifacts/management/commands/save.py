@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from artifacts.services import artifact_save
+from memories.database.transactions import writing
 from memories.errors import NameInUse, TooLarge
 from memories.files import user_path
 from memories.management.entry_verb import BY_COMMAND, EntryVerb, destination
 from memories.text import MAX_CONTENT_BYTES, decode_file
-from memories.transactions import writing
 
 # Room for a byte order mark, and one byte more to tell "too large" without reading it all.
 _READ_LIMIT = MAX_CONTENT_BYTES + 4

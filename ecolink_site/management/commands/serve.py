@@ -16,7 +16,8 @@ from ecolink_site.management.signing_in import offer_sign_in
 from ecolink_site.service import extension_folder, running, server
 from ecolink_site.storage import backups, database, sqlite_files
 from ecolink_site.transfer import dsh_ecolink_folder
-from memories import search, transactions
+from memories import search
+from memories.database import transactions
 from memories.management.verb import Verb
 from memories.models import Entry
 from memories.search import meaning

@@ -11,13 +11,12 @@ from pathlib import Path
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from dsh_bridge.plugin_copy import carried_environment
+from dsh_bridge.plugin_copy import CODE_FOLDER, carried_environment
 from ecolink_site import environment
 from ecolink_site.service.autostart.systems import Launchd, LoginItem, Systemd, WindowsTask
 from memories.errors import Refusal
 from memories.files import replace_file
 
-_CODE_FOLDER = Path(__file__).resolve().parents[3]
 _LAUNCHER = """\
 # Written by "ecolink autostart on".
 import os
@@ -44,7 +43,7 @@ class OutOfReach(Refusal):
 
 def require_within_reach() -> None:
     pythons = Path(sys.prefix), Path(sys.base_prefix)
-    needed = (_CODE_FOLDER, *pythons, settings.ECOLINK_HOME, environment.database_file())
+    needed = (CODE_FOLDER, *pythons, settings.ECOLINK_HOME, environment.database_file())
     for folder in _login_item().closed_folders():
         if any(path.resolve().is_relative_to(folder.resolve()) for path in needed):
             raise OutOfReach(folder=folder)
@@ -58,7 +57,7 @@ def turn_on(port: int) -> None:
         "ECOLINK_LANGUAGE": settings.LANGUAGE_CODE,
     }
     log = str(settings.ECOLINK_HOME / "service.log")
-    script = _LAUNCHER.format(log=log, variables=variables, code=str(_CODE_FOLDER), port=port)
+    script = _LAUNCHER.format(log=log, variables=variables, code=str(CODE_FOLDER), port=port)
     replace_file(_launcher(), script.encode())
     try:
         _login_item().register()
@@ -83,7 +82,7 @@ def starts_this_installation() -> bool:
     item = _login_item()
     return (
         _launcher().exists()
-        and ascii(str(_CODE_FOLDER)) in _launcher().read_text("utf-8")
+        and ascii(str(CODE_FOLDER)) in _launcher().read_text("utf-8")
         and item.file.read_bytes() == item.definition()
     )
 

@@ -116,10 +116,15 @@ def _entry_records(batch: list[Entry]) -> Iterator[EntryRecord]:
         )
 
 
-def _text_record(text: Version, requests: list[RequestRecord]) -> TextRecord:
-    sources = tuple(CitationRecord(**source) for source in text.sources)
+def _text_record(version: Version, requests: list[RequestRecord]) -> TextRecord:
+    sources = tuple(CitationRecord(**source) for source in version.sources)
     return TextRecord(
-        text.content, text.timestamp, Source(text.source), text.origin, tuple(requests), sources
+        version.content,
+        version.timestamp,
+        Source(version.source),
+        version.origin,
+        tuple(requests),
+        sources,
     )
 
 

@@ -68,8 +68,8 @@ def _files() -> Iterator[tuple[PurePosixPath, bytes, datetime]]:
         yield names.claim(folder, stem, ".md"), note.encode(), text.timestamp
 
 
-def _front_matter(text: Version, pool: Pool) -> FrontMatter:
-    entry = text.entry
+def _front_matter(version: Version, pool: Pool) -> FrontMatter:
+    entry = version.entry
     own = (
         "kind",
         "policy",
@@ -83,9 +83,9 @@ def _front_matter(text: Version, pool: Pool) -> FrontMatter:
     return FrontMatter(
         id=entry.uuid,
         name=entry.key or "",
-        date=text.timestamp,
-        sources=text.sources,
-        digest=text.digest,
+        date=version.timestamp,
+        sources=version.sources,
+        digest=version.digest,
         pool=SHARED if pool.id == SHARED else pool.name or pool.id,
         pool_id=pool.id,
         pool_kind=Pool.Kind(pool.kind),

@@ -4,9 +4,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from memories.database.transactions import writing
 from memories.management.entry_verb import BY_COMMAND, EntryVerb, destination
 from memories.services.entries import fact_write
-from memories.transactions import writing
 
 
 class Command(EntryVerb):

@@ -11,13 +11,13 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from memories.database.transactions import writing
 from memories.errors import Invalid, Refusal
 from memories.management.entry_verb import BY_COMMAND, EntryVerb, destination
 from memories.models import Entry, Policy
 from memories.queries.rows import row_of
 from memories.services.entries import entry_update
 from memories.text import decode_file
-from memories.transactions import writing
 
 _SYSTEM_EDITORS = {"win32": "notepad", "darwin": "open -t -n -W"}
 

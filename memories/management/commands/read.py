@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from memories.management.entry_verb import EntryVerb
 from memories.management.verb import harmless
 from memories.models import Version
+from memories.queries.descriptions import describe_source
 from memories.queries.lookup import version_find
 from memories.queries.pages import body_page, page_of
 
@@ -26,24 +27,26 @@ class Command(EntryVerb):
 
     def handle(self, *, name: list[str], number: int | None, query: str, **options: Any) -> None:
         entry, query = self.find(name, options["pool"]), query.strip()
-        text = version_find(entry, entry.number if number is None else number)
-        page = body_page(entry.ref, number=text.number, query=query, blocks=True) if query else None
+        version = version_find(entry, entry.number if number is None else number)
+        page = (
+            body_page(entry.ref, number=version.number, query=query, blocks=True) if query else None
+        )
         if self.wants_json:
-            self.say_json(page or page_of(entry, text, text.content, 0))
+            self.say_json(page or page_of(entry, version, version.content, 0))
         elif page:
-            self.show(text, page["offset"], page["nextOffset"] or text.chars)
+            self.show(version, page["offset"], page["nextOffset"] or version.chars)
         else:
-            self.show(text, 0, text.chars)
+            self.show(version, 0, version.chars)
 
-    def show(self, text: Version, start: int, end: int) -> None:
+    def show(self, version: Version, start: int, end: int) -> None:
         if self.stdout.isatty():
-            self.say(text.content[start:end])
+            self.say(version.content[start:end])
         else:
             # A file or a pipe gets the stored bytes, whatever the console's encoding and line ends.
-            sys.stdout.buffer.write(text.content[start:end].encode())
-        notes = ["[{index}] {title} {url}".format_map(source) for source in text.sources]
-        if end - start < text.chars:
-            span = {"first": start + 1, "last": end, "totalChars": text.chars}
+            sys.stdout.buffer.write(version.content[start:end].encode())
+        notes = list(map(describe_source, version.sources))
+        if end - start < version.chars:
+            span = {"first": start + 1, "last": end, "totalChars": version.chars}
             notes.append(_("Characters %(first)d-%(last)d of %(totalChars)d.") % span)
         for note in notes:
             self.stderr.write(harmless(note), style_func=str)

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
@@ -74,7 +74,7 @@ def unjudged(entry_ids: Collection[int]) -> set[int]:
     """Those that the running model has yet to reach, and so may still make private."""
     if not (_worker and _worker.is_judging):
         return set()
-    waiting = Entry.objects.filter(id__in=entry_ids).exclude(embedding__digest=F("digest"))
+    waiting = Entry.objects.filter(id__in=entry_ids).unjudged()
     return set(waiting.values_list("id", flat=True))
 
 

@@ -8,9 +8,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from memories import changes as feed
+from memories.database.transactions import writing
 from memories.models import Change, Entry, Kind
 from memories.models.entries import EntryQuerySet
 from memories.models.meaning import Embedding
@@ -21,7 +22,6 @@ from memories.search.meaning.matrix import PASSAGE, Matrix, Similarities
 from memories.search.meaning.texts import Context
 from memories.services.organising import entries_add_privacy
 from memories.text import digest_of
-from memories.transactions import writing
 
 # Each is about a third of a second of embedding, and then one short write.
 _BATCH_FACTS = 48
@@ -155,7 +155,7 @@ class Index:
                 if (entry.id, entry.digest) in current
             ]
             # A text is judged once: renaming its pool is no reason to judge it otherwise.
-            unjudged = entries.exclude(embedding__digest=F("digest"))
+            unjudged = entries.unjudged()
             sensitive = [row.pk for row in rows if _is_sensitive(row)]
             entries_add_privacy(unjudged.filter(id__in=sensitive))
             Embedding.objects.filter(entry__in=entries).delete()

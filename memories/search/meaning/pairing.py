@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
+from memories.database.transactions import writing
 from memories.models import Entry, Pool
 from memories.models.meaning import Embedding, Replacement
 from memories.search.meaning import judges
 from memories.search.meaning.encoder import Encoder
 from memories.search.meaning.matrix import Matrix, Neighbours
-from memories.transactions import writing
 
 
 def pair(

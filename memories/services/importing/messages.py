@@ -8,6 +8,7 @@ from itertools import repeat
 from django.db import connection
 from django.utils.translation import gettext as _
 
+from memories.database.transactions import writing
 from memories.harvest.clock import site_time
 from memories.harvest.rules import Outcome, Status, harvest_tags
 from memories.harvest.tags import Tag
@@ -16,7 +17,6 @@ from memories.queries.pools import chat_pool_id
 from memories.services.entries import Provenance
 from memories.services.importing.records import MessageRecord
 from memories.services.importing.report import Count, Progress, Report
-from memories.transactions import writing
 
 _TURN_SECONDS = 1.0
 # A writer that waits for SQLite tries again every tenth of a second.

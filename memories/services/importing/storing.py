@@ -7,6 +7,7 @@ from functools import cache
 from django.utils.translation import gettext as _
 
 from memories import changes
+from memories.database.transactions import writing
 from memories.errors import NameInUse
 from memories.models import (
     SHARED,
@@ -33,7 +34,6 @@ from memories.services.importing.records import (
 from memories.services.importing.report import Count, Progress, Report
 from memories.services.pools import pool_ensure, pool_rename, pool_set_private
 from memories.text import digest_of
-from memories.transactions import writing
 
 
 @writing()

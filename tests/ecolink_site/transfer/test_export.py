@@ -18,7 +18,7 @@ from ecolink_site.transfer.readers.front_matter import split_front_matter
 from memories.errors import Conflict, Invalid, Refusal
 from memories.harvest.rules import harvest_message
 from memories.models import Entry, Pool, Preferences, Source, Suggestion
-from memories.services.entries import Provenance, entry_update, fact_write
+from memories.services.entries import Provenance, fact_write
 from memories.services.organising import entries_move, pools_merge
 from memories.services.pools import (
     pool_delete,
@@ -41,7 +41,15 @@ from tests.ecolink_site.transfer.helpers import (
     texts_by_name,
     write,
 )
-from tests.support.factories import BY_USER, erase, make_artifact, make_fact, make_project, only
+from tests.support.factories import (
+    BY_USER,
+    edit,
+    erase,
+    make_artifact,
+    make_fact,
+    make_project,
+    only,
+)
 from tests.support.tags import tag
 
 pytestmark = pytest.mark.django_db
@@ -60,10 +68,6 @@ def on_entry(change):
             change(entries[draw(st.integers(0, len(entries) - 1))], draw)
 
     return step
-
-
-def update(entry, **changes):
-    entry_update(entry.ref, entry.version, BY_USER, **changes)
 
 
 def save_artifact(draw):
@@ -103,9 +107,9 @@ STEPS = [
     save_artifact,
     harvest,
     reject,
-    on_entry(lambda entry, draw: update(entry, content=draw(texts), key=draw(names))),
+    on_entry(lambda entry, draw: edit(entry, content=draw(texts), key=draw(names))),
     on_entry(
-        lambda entry, draw: update(
+        lambda entry, draw: edit(
             entry, policy=draw(st.sampled_from(["manual", "project", "universal"]))
         )
     ),
@@ -113,7 +117,7 @@ STEPS = [
     on_entry(lambda entry, _draw: only(entry).update(archived=True)),
     on_entry(lambda entry, _draw: entries_trash(only(entry))),
     on_entry(lambda entry, _draw: erase(entry)),
-    on_entry(lambda entry, draw: update(entry, private=draw(st.booleans()))),
+    on_entry(lambda entry, draw: edit(entry, private=draw(st.booleans()))),
     lambda draw: pool_set_private(pool_ensure(draw(pools)), private=True),
     lambda draw: pool_make_project(pool_ensure(draw(pools))),
     lambda draw: pool_rename(draw(pools), draw(names)),

@@ -7,7 +7,7 @@ import pytest
 from ecolink_site.transfer import importing
 from memories.errors import ReadOnly
 from memories.models import Change, Entry, Pool, Suggestion
-from memories.services.entries import entry_update, fact_write
+from memories.services.entries import fact_write
 from memories.services.importing import storing
 from memories.services.organising import entries_move
 from memories.services.pools import pool_ensure, pool_rename, pool_set_private
@@ -27,19 +27,15 @@ from tests.ecolink_site.transfer.helpers import (
     texts_by_name,
     write,
 )
-from tests.support.factories import BY_USER, erase, make_artifact, make_fact, only
+from tests.support.factories import BY_USER, edit, erase, make_artifact, make_fact, only
 
 pytestmark = pytest.mark.django_db
 
 
-def update(entry, **changes):
-    entry_update(entry.ref, entry.version, BY_USER, **changes)
-
-
 EDITS = {
-    "rewrite": lambda entry: update(entry, content="Edited"),
-    "rename": lambda entry: update(entry, key=f"renamed {entry.ref}"),
-    "reclassify": lambda entry: update(entry, policy="manual"),
+    "rewrite": lambda entry: edit(entry, content="Edited"),
+    "rename": lambda entry: edit(entry, key=f"renamed {entry.ref}"),
+    "reclassify": lambda entry: edit(entry, policy="manual"),
     "move": lambda entry: entries_move(only(entry), pool_ensure(f"pool {entry.ref}")),
     "unpin and unarchive": lambda entry: only(entry).update(pinned=False, archived=False),
     "trash": lambda entry: entries_trash(only(entry)),

@@ -3,10 +3,10 @@ import json
 from memories.compression.asking import reply_propose, task_entries, task_facts, task_text
 from memories.compression.duplicates import duplicates_propose
 from memories.compression.proposals import merges_waiting
+from memories.database.transactions import writing
 from memories.models import Entry
-from memories.services.entries import entry_add, entry_update
+from memories.services.entries import entry_add
 from memories.services.pools import pool_ensure
-from memories.transactions import writing
 from tests.support.factories import BY_USER, only
 
 
@@ -15,10 +15,6 @@ def add(*texts, pool="shared", at=None):
     """Nameless facts, oldest first. They may be equal, as after an import."""
     by = BY_USER._replace(said_at=at)
     return [entry_add(Entry(pool_id=pool_ensure(pool)), text, by) for text in texts]
-
-
-def edit(entry, **parts):
-    return entry_update(entry.ref, only(entry).get().version, BY_USER, **parts)
 
 
 def found():

@@ -8,15 +8,8 @@ from memories.errors import Invalid, TooLarge
 from memories.models import Merge, Pool
 from memories.search import meaning
 from memories.services.pools import pool_rename
-from tests.memories.compression.helpers import (
-    add,
-    edit,
-    members,
-    pool_state,
-    proposed_by_model,
-    task,
-)
-from tests.support.factories import make_artifact, make_fact, make_project, only
+from tests.memories.compression.helpers import add, members, pool_state, proposed_by_model, task
+from tests.support.factories import edit, make_artifact, make_fact, make_project, only
 from tests.support.merging_model import MERGED, facts_in, reply_to
 
 

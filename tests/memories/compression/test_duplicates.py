@@ -12,8 +12,8 @@ from memories.compression.proposals import Draft, facts_of, mergeable, merges_pr
 from memories.compression.settling import merge_accept, merge_reject, merge_undo
 from memories.models import Entry, Merge, Pool
 from memories.services.trash import entries_trash
-from tests.memories.compression.helpers import add, edit, found, members, pool_state
-from tests.support.factories import make_artifact, make_fact, make_project, only
+from tests.memories.compression.helpers import add, found, members, pool_state
+from tests.support.factories import edit, make_artifact, make_fact, make_project, only
 
 pytestmark = pytest.mark.django_db
 

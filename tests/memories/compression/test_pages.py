@@ -5,8 +5,8 @@ from django.test.utils import CaptureQueriesContext
 from memories.compression.model_api import Run
 from memories.compression.proposals import merges_waiting
 from memories.models import Entry, Merge
-from tests.memories.compression.helpers import add, edit, found, task
-from tests.support.factories import make_fact, text_of
+from tests.memories.compression.helpers import add, found, task
+from tests.support.factories import edit, make_fact, text_of
 from tests.support.merging_model import MERGED, facts_in, reply_to
 from tests.support.waiting import eventually
 

@@ -17,10 +17,10 @@ from memories.compression.settling import (
 )
 from memories.errors import Invalid, NameInUse, ReadOnly
 from memories.models import Entry, Merge, Pool
-from memories.services.merges import merges_erase
+from memories.services.erasing_merges import merges_erase
 from memories.services.trash import entries_erase, entries_trash
-from tests.memories.compression.helpers import add, edit, found, pool_state, proposed_by_model
-from tests.support.factories import days_ago, make_fact, only, text_of
+from tests.memories.compression.helpers import add, found, pool_state, proposed_by_model
+from tests.support.factories import days_ago, edit, make_fact, only, text_of
 
 OLD, NEW = "Works from home on Monday mornings", "Works from home on Friday mornings"
 

@@ -6,15 +6,10 @@ from memories.harvest.names import fact_name, facts_note_shown
 from memories.harvest.rules import harvest_message
 from memories.harvest.standing import standing_of
 from memories.harvest.tags import parse_tags
-from memories.models import Entry, Source
+from memories.models import Source
 from memories.queries.pools import pool_heir
 from memories.services.entries import Provenance
 from tests.support.factories import only
-
-
-def facts():
-    """Every live fact, as (pool, key, text)."""
-    return set(Entry.objects.live().facts().with_content().values_list("pool", "key", "content"))
 
 
 def fresh(entry):

@@ -19,11 +19,12 @@ from memories.services.suggestions import (
     suggestion_reject,
     suggestions_accept,
 )
-from tests.memories.harvest.speaking import Speaker, facts
+from tests.memories.harvest.speaking import Speaker
 from tests.support.factories import (
     BY_USER,
     days_ago,
     erase,
+    facts,
     make_chat,
     make_fact,
     make_project,

@@ -15,10 +15,11 @@ from memories.services.pools import (
     project_create,
 )
 from memories.services.trash import entries_trash
-from tests.memories.harvest.speaking import Speaker, facts
+from tests.memories.harvest.speaking import Speaker
 from tests.support.factories import (
     days_ago,
     erase,
+    facts,
     make_artifact,
     make_chat,
     make_fact,

@@ -4,8 +4,8 @@ from memories.harvest.rules import harvest_exclude
 from memories.harvest.undo import NotUndoable, harvest_undo, harvest_withdraw
 from memories.models import Suggestion
 from memories.services.entries import entry_update
-from tests.memories.harvest.speaking import facts, fresh
-from tests.support.factories import BY_USER, days_ago, make_fact, text_of
+from tests.memories.harvest.speaking import fresh
+from tests.support.factories import BY_USER, days_ago, facts, make_fact, text_of
 from tests.support.tags import tag
 
 OSLO, BERGEN, BODO = (tag("city", city) for city in ("Oslo", "Bergen", "Bodø"))

@@ -1,6 +1,7 @@
 import pytest
 
-from memories import search, transactions
+from memories import search
+from memories.database import transactions
 from memories.queries.catalog import catalog_page
 
 

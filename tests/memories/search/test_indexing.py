@@ -8,6 +8,7 @@ import pytest
 from django.db import connection
 
 from memories import search
+from memories.database.transactions import writing
 from memories.models import Change, Entry
 from memories.queries.catalog import catalog_page
 from memories.queries.scope import Scope
@@ -15,7 +16,6 @@ from memories.search import backends, indexing, lookup, terms
 from memories.search.terms import term_of
 from memories.services.entries import entry_update
 from memories.services.trash import entries_erase, entries_trash
-from memories.transactions import writing
 from tests.support.factories import BY_USER, erase, make_artifact, make_fact, only
 from tests.support.waiting import eventually
 

@@ -13,9 +13,9 @@ from functools import cache
 
 from django.db import DatabaseError, connection, transaction
 
-from memories import pool_file
+from memories.database import pool_file
+from memories.database.faults import storage_refusal
 from memories.errors import Busy, ReadOnly
-from memories.storage import storage_refusal
 
 # The server has more threads than this, so that waiting writers leave some to readers.
 MAX_WRITERS = 40
@@ -76,7 +76,7 @@ def record_soon(work: Callable[[], object]) -> None:
         _start_backlog_thread()
 
 
-def wait_for_records(seconds: float) -> bool:
+def wait_for_records(seconds: float = 10) -> bool:
     """Whether all that `record_soon` put off was written within that time."""
     deadline = time.monotonic() + seconds
     while _backlog.unfinished_tasks and time.monotonic() < deadline:

@@ -1,0 +1,1 @@
+"""Taking turns to write, and telling when the database itself is at fault."""
