@@ -1,6 +1,6 @@
 """Time the strip, and how long recall holds a message back, in Chromium on the stand-in site.
 
-python -m tests.benchmarks.extension [MEMORY_JSON] [--model]
+python -m tests.benchmarks.extension [POOL] [--model]
 
 The strip's time runs from the last keystroke to the frame that draws it. A message's delay runs
 from the page's call of `send` to the start of the real request.
@@ -65,7 +65,9 @@ def delay(label, tab, rounds, before=lambda: None, pause=0, **waiting):
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("pool", nargs="?", type=Path, help="a dsh-ecolink memory.json")
+    parser.add_argument(
+        "pool", nargs="?", type=Path, help="a memory.json, or an embedded pool's backup"
+    )
     parser.add_argument("--model", action="store_true", help="with the search model")
     asked = parser.parse_args()
     with (
@@ -74,7 +76,9 @@ def main():
         StandIn() as site,
         sync_playwright() as playwright,
     ):
-        if asked.pool:
+        if asked.pool and asked.pool.suffix == ".sqlite3":
+            ecolink.run("restore", asked.pool.resolve())
+        elif asked.pool:
             ecolink.run("import", asked.pool.resolve())
         if asked.model:
             ecolink.env |= WITH_MODEL
