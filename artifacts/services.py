@@ -58,9 +58,7 @@ def artifact_save(
     if request_id and (earlier := _replay(request_id, name, content)):
         return Saved(earlier, duplicate=True)
     pool_id = pool_ensure(pool_id)
-    entry = entry_named(pool_id, Kind.ARTIFACT, name)
-    if entry is None and not separate:
-        entry = artifact_moved_from(pool_id, name)
+    entry = _name_holder(pool_id, name, separate=separate)
     if entry is None:
         if expected_version:
             raise ArtifactGone(key=name)
@@ -78,10 +76,18 @@ def artifact_save(
         SaveRequest.objects.create(
             request_id=request_id,
             name_digest=digest_of(name),
-            version=entry.versions.only("id").get(number=entry.number),
+            version_id=entry.versions.values_list("id", flat=True).get(number=entry.number),
             entry_version=entry.version,
         )
     return Saved(entry, duplicate=False)
+
+
+def _name_holder(pool_id: str, name: str, *, separate: bool) -> Entry | None:
+    # Most names are new, which one light query tells.
+    if not Entry.objects.live().filter(key=name).exists():
+        return None
+    entry = entry_named(pool_id, Kind.ARTIFACT, name)
+    return entry if entry or separate else artifact_moved_from(pool_id, name)
 
 
 def _replay(request_id: str, name: str, content: str) -> Entry | None:

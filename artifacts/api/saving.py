@@ -62,7 +62,7 @@ class ArtifactsView(ApiView):
                 asked["name"],
                 content,
                 self.by._replace(origin=asked["conversation"]),
-                pool_id=pool_choose(asked["pool"] or SHARED, by_title=False),
+                pool_id=pool_choose(asked["pool"], by_title=False) if asked["pool"] else SHARED,
                 private=asked["private"],
                 sources=asked["sources"],
                 request_id=asked["requestId"],

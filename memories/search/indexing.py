@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 
 from memories import changes
 from memories.database.transactions import writing, writing_if_free
-from memories.errors import Refusal
+from memories.errors import Refusal, Replaced
 from memories.models import Change, Entry, IndexPosition
 from memories.models.entries import EntryQuerySet
 from memories.search import terms
@@ -24,7 +24,8 @@ _BATCH_ENTRIES = 900
 _BATCH_CHARS = 300_000
 # Few, since a row may hold 1.5 MB.
 _TEXTS_AT_ONCE = 20
-_POLL_SECONDS = 1
+_POLL_SECONDS = 0.5
+_MAX_DEFERRED_POLLS = 6
 _BRIEF_SECONDS = 1
 _STAMPED = ("id", "key", "hints", "digest")
 
@@ -186,8 +187,19 @@ def _keep_up() -> None:
             # On a full disk, searches read the pending entries themselves.
             with suppress(Refusal):
                 catch_up()
+            _wait_for_a_lull()
+        except Replaced:
+            return
         except DatabaseError:
             logger.exception("Could not update the search index")
             connection.close()
             time.sleep(60)
+
+
+def _wait_for_a_lull() -> None:
+    """A run of saves goes first, but not for ever: indexing would take turns from it."""
+    for _poll in range(_MAX_DEFERRED_POLLS):
+        before = changes.latest()
         time.sleep(_POLL_SECONDS)
+        if changes.latest() == before:
+            return
