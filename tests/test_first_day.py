@@ -24,7 +24,8 @@ def test_import_serve_search_by_meaning_and_backup(tmp_path):
         }
         del ecolink.env["ECOLINK_SEARCH_MODEL"]
         ecolink.run("import", CASES / "dsh-ecolink-pool")
-        api = ecolink.serve().api
+        service = ecolink.serve()
+        api = service.api
         fact = api.post("/entries", json={"content": "周末喜欢去山里徒步露营"}).json()
 
         def settled():
@@ -40,6 +41,8 @@ def test_import_serve_search_by_meaning_and_backup(tmp_path):
         backup = ecolink.user_home / "备份 一.sqlite3"
         ecolink.run("backup", backup)
         ecolink.run("stop")
+        # Windows lets go of the file only as the process ends.
+        assert service.process.wait(60) == 0
         ecolink.database.unlink()
         ecolink.run("restore", backup)
         assert ecolink.run("read", fact["ref"]).stdout == "周末喜欢去山里徒步露营"
