@@ -222,10 +222,14 @@ class ChatTab:
         self.composer.press("Enter")
 
     def type(self, words):
-        """Type without sending, and return the strip."""
+        """Type without sending, and return the strip once the user could have seen it."""
         self.page.bring_to_front()
         self.composer.fill(words)
-        return Strip(self.browser.until(lambda: self.page.frame(url=re.compile("/strip/"))))
+        strip = Strip(self.browser.until(lambda: self.page.frame(url=re.compile("/strip/"))))
+        if words:
+            # The strip refuses a pick until the browser has told it so, which takes a moment.
+            self.browser.until(lambda: strip.is_in_plain_sight)
+        return strip
 
     def enter(self, answer="OK.", **waiting):
         """Send what has been typed, and return the prompt as the site got it."""
