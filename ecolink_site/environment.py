@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
-from memories.database import pool_file
+from memories.database import pool_file, transactions
 
 _DATABASE_NAME = "ecolink.sqlite3"
 _HOST_NAME = re.compile(r"\w[\w.-]*|\[[\w:]+\]", re.ASCII)
@@ -68,7 +68,7 @@ def database() -> dict[str, Any]:
         "OPTIONS": {
             # Take the write lock at BEGIN: upgrading to it later fails without waiting.
             "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
+            "timeout": transactions.PATIENCE_SECONDS,
             "factory": pool_file.Connection,
             "init_command": (
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"

@@ -9,6 +9,7 @@ import secrets
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -27,10 +28,16 @@ class Marks(NamedTuple):
         return cls(*(_pragma(database, name) for name in ("application_id", "user_version")))
 
     def write_next(self, database: sqlite3.Connection) -> None:
-        if self.pool != _pragma(database, "application_id") or not self.pool:
-            pool = self.pool or 1 + secrets.randbelow(_LARGEST_MARK)
-            database.execute(f"PRAGMA application_id = {pool}")
+        pool = self.pool or 1 + secrets.randbelow(_LARGEST_MARK)
+        database.execute(f"PRAGMA application_id = {pool}")
         database.execute(f"PRAGMA user_version = {self.writes + 1}")
+
+
+class _Fate(Enum):
+    IN_PLACE = auto()
+    # Deleted, renamed, or replaced by another file.
+    MOVED = auto()
+    OVERWRITTEN = auto()
 
 
 @dataclass
@@ -51,34 +58,36 @@ def watch(file: Path) -> None:
     _last = _Sighting(file, status.st_ino, status.st_mtime_ns, _marks_on_disk(file))
 
 
-def is_moved() -> bool:
-    """Deleted, renamed, or replaced by another file."""
-    try:
-        return _last is not None and _last.file.stat().st_ino != _last.inode
-    except FileNotFoundError:
-        return True
-
-
 def is_overwritten() -> bool:
-    if _last is None or is_moved():
-        return False
-    changed, earlier = _last.file.stat().st_mtime_ns, _last.marks
-    if changed != _last.changed:
-        marks = _marks_on_disk(_last.file)
-        if earlier.pool not in {0, marks.pool} or marks.writes < earlier.writes:
-            return True
-        _last.changed, _last.marks = changed, marks
-    return False
+    """Another file's bytes were copied into this one."""
+    return _fate() is _Fate.OVERWRITTEN
 
 
 def require_in_place() -> None:
     try:
-        is_swapped = is_moved() or is_overwritten()
+        fate = _fate()
     except (OSError, sqlite3.Error) as error:
         # It went between two looks, or is half copied.
         raise Replaced from error
-    if is_swapped:
+    if fate is not _Fate.IN_PLACE:
         raise Replaced
+
+
+def _fate() -> _Fate:
+    if _last is None:
+        return _Fate.IN_PLACE
+    try:
+        status, earlier = _last.file.stat(), _last.marks
+    except FileNotFoundError:
+        return _Fate.MOVED
+    if status.st_ino != _last.inode:
+        return _Fate.MOVED
+    if status.st_mtime_ns != _last.changed:
+        marks = _marks_on_disk(_last.file)
+        if earlier.pool not in {0, marks.pool} or marks.writes < earlier.writes:
+            return _Fate.OVERWRITTEN
+        _last.changed, _last.marks = status.st_mtime_ns, marks
+    return _Fate.IN_PLACE
 
 
 def count_write(database: sqlite3.Connection) -> None:

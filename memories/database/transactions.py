@@ -19,7 +19,7 @@ from memories.errors import Busy, ReadOnly
 
 # The server has more threads than this, so that waiting writers leave some to readers.
 MAX_WRITERS = 40
-_PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 60
 _MOMENT_SECONDS = 0.2
 _MAX_BACKLOG = 10_000
 _POSTGRES_LOCK = 0xEC0117C
@@ -44,7 +44,7 @@ def writing() -> Iterator[None]:
 
 
 @contextmanager
-def recording(patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
+def recording(patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     """A transaction for records about conversations, which a read-only service keeps too."""
     try:
         with transaction.atomic() if _has_turn() else _in_turn(patience):
@@ -56,7 +56,7 @@ def recording(patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
 
 
 @contextmanager
-def writing_if_free() -> Iterator[None]:
+def recording_if_free() -> Iterator[None]:
     """For a reader that could use a write: `Busy` rather than a wait behind an import."""
     with recording(_MOMENT_SECONDS):
         yield
@@ -65,7 +65,7 @@ def writing_if_free() -> Iterator[None]:
 def record_soon(work: Callable[[], object]) -> None:
     """Run `work` in a transaction: now if the pool is free, else later, in the order given."""
     if _has_turn() or not _backlog.unfinished_tasks:
-        with suppress(Busy), writing_if_free():
+        with suppress(Busy), recording_if_free():
             work()
             return
     try:
@@ -113,7 +113,7 @@ def _begin_on_sqlite(milliseconds: int) -> Iterator[None]:
             yield
             pool_file.count_write(sqlite)
     finally:
-        sqlite.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+        sqlite.execute(f"PRAGMA busy_timeout = {PATIENCE_SECONDS * 1000}")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 
 from memories import changes
-from memories.database.transactions import writing, writing_if_free
+from memories.database.transactions import recording_if_free, writing
 from memories.errors import Refusal, Replaced
 from memories.models import Change, Entry, IndexPosition
 from memories.models.entries import EntryQuerySet
@@ -98,7 +98,7 @@ def catch_up_briefly() -> None:
     """For a process that does not outlive its search. Behind a writer, it leaves the index be."""
     deadline = time.monotonic() + _BRIEF_SECONDS
     with suppress(Refusal):
-        for _count in _index_batches(writing_if_free):
+        for _count in _index_batches(recording_if_free):
             if time.monotonic() >= deadline:
                 break
 

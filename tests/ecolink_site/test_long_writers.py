@@ -33,7 +33,7 @@ def test_records_are_kept_and_written_in_order_once_the_pool_is_free(transaction
 
 
 def test_a_reader_that_could_use_a_write_is_refused_rather_than_kept_waiting(transactional_db):
-    with another_writer(), pytest.raises(Busy), transactions.writing_if_free():
+    with another_writer(), pytest.raises(Busy), transactions.recording_if_free():
         pass
 
 
