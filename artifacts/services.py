@@ -13,7 +13,7 @@ from memories.models import SHARED, Entry, Kind
 from memories.queries.lookup import entry_named
 from memories.services.entries import Provenance, entry_add, entry_revise
 from memories.services.organising import artifact_moved_from
-from memories.services.pools import pool_ensure
+from memories.services.pools import pool_for_writing
 from memories.text import check_content, digest_of, required_name
 
 
@@ -57,15 +57,15 @@ def artifact_save(
     name = required_name(name)
     if request_id and (earlier := _replay(request_id, name, content)):
         return Saved(earlier, duplicate=True)
-    pool_id = pool_ensure(pool_id)
-    entry = _name_holder(pool_id, name, separate=separate)
+    pool = pool_for_writing(pool_id)
+    entry = _name_holder(pool.id, name, separate=separate)
     if entry is None:
         if expected_version:
             raise ArtifactGone(key=name)
-        blank = Entry(pool_id=pool_id, kind=Kind.ARTIFACT, key=name)
+        blank = Entry(pool=pool, kind=Kind.ARTIFACT, key=name)
         entry = entry_add(blank, content, by, private=private, sources=sources)
     elif not expected_version:
-        moved = entry.pool_id != pool_id
+        moved = entry.pool_id != pool.id
         refusal = NameElsewhere if moved else NameInUse
         raise refusal(key=name, ref=entry.ref, version=entry.version, elsewhere=moved)
     elif expected_version != entry.version:

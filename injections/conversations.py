@@ -1,5 +1,6 @@
 """Who has called: conversations, and the DSH host."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -38,19 +39,24 @@ def conversation_seen(
     contact = news | {"last_seen_at": timezone.now()}
     for field, value in contact.items():
         setattr(seen, field, value)
-    record_soon(
-        lambda: Conversation.objects.filter(id=conversation_stored(seen).id).update(**contact)
-    )
+    record_soon(lambda: _record_contact(seen, contact))
     return known or conversation_find(handle) or seen
+
+
+def _record_contact(conversation: Conversation, contact: Mapping[str, object]) -> None:
+    if not Conversation.objects.filter(digest=conversation.digest).update(**contact):
+        Conversation.objects.create(digest=conversation.digest, **_first_contact(conversation))
 
 
 def conversation_stored(conversation: Conversation) -> Conversation:
     """Its row as it is now, saved first if need be. The caller is writing."""
-    first = ("handle", "source", "workspace", "project", "first_seen_at", "diff_position")
-    return Conversation.objects.get_or_create(
-        digest=conversation.digest,
-        defaults={field: getattr(conversation, field) for field in first},
-    )[0]
+    first = _first_contact(conversation)
+    return Conversation.objects.get_or_create(digest=conversation.digest, defaults=first)[0]
+
+
+def _first_contact(conversation: Conversation) -> dict[str, object]:
+    fields = ("handle", "source", "workspace", "project", "first_seen_at", "diff_position")
+    return {field: getattr(conversation, field) for field in fields}
 
 
 def announce(conversation: Conversation) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Max
-
 from memories.models import Change, Entry
+
+_positions = Change.objects.order_by("-id").values_list("id", flat=True)
 
 
 def record(topic: Change.Topic, action: Change.Action, subject: str) -> None:
@@ -19,4 +19,4 @@ def record_entries(action: Change.Action, entries: Iterable[Entry]) -> None:
 
 def latest() -> int:
     """The position of the last change, from which a reader can follow the feed."""
-    return Change.objects.aggregate(position=Max("id"))["position"] or 0
+    return _positions.first() or 0

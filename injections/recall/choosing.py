@@ -12,6 +12,7 @@ from memories.harvest.names import fact_name
 from memories.models import Entry, Kind, Policy, Pool
 from memories.models.entries import EntryQuerySet
 from memories.queries.pages import text_range
+from memories.search import Question
 
 MAX_RELEVANT = 5
 MAX_OFFERS = 5
@@ -57,7 +58,7 @@ class Chooser:
 
     def choose(
         self,
-        question: str,
+        question: Question,
         picks: Sequence[Pick],
         opening: EntryQuerySet | None,
         projects: InForce,

@@ -23,6 +23,7 @@ from memories.harvest.names import facts_note_shown
 from memories.models import ClassificationChange, Entry, Kind, Policy, Pool, Source
 from memories.models.entries import EntryQuerySet
 from memories.queries.pools import chat_pool_id, pool_heir
+from memories.search import Question
 from memories.text import digest_of
 
 
@@ -87,7 +88,9 @@ def recall_prepare(message: WebMessage) -> Prepared:
             opening = _opening_due(parent, began, newly_filed)
             room = DEFAULT_BUDGET - len(block.block_of([""], instructed=instructed))
             chooser = Chooser(room, own_pool, told.texts, message.exclude)
-            choice = chooser.choose(question, message.include, opening, limit, named.others)
+            choice = chooser.choose(
+                Question(question), message.include, opening, limit, named.others
+            )
         added = block.block_of([item.line for item in choice.items], instructed=instructed)
 
     entries = [item.entry for item in choice.items]

@@ -1,6 +1,7 @@
 import hashlib
 import secrets
 from datetime import UTC, datetime
+from functools import cache
 from uuid import UUID, uuid4
 
 from django.db import models
@@ -22,6 +23,12 @@ PRIVATE = Q(private=True) | Q(pool__private=True)
 
 def new_version_code() -> str:
     return short_code(secrets.token_bytes(5), 6)
+
+
+@cache
+def _current_text() -> models.Subquery:
+    current = Version.objects.filter(entry=models.OuterRef("pk"), number=models.OuterRef("number"))
+    return models.Subquery(current.values("content"))
 
 
 class EntryQuerySet(models.QuerySet["Entry"]):
@@ -61,10 +68,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
 
     def with_content(self) -> "EntryQuerySet":
         """Add the current text as `content`. Lists leave it out: it may be 1.5 MB a row."""
-        current = Version.objects.filter(
-            entry=models.OuterRef("pk"), number=models.OuterRef("number")
-        )
-        return self.annotate(content=models.Subquery(current.values("content")))
+        return self.annotate(content=_current_text())
 
 
 class Entry(models.Model):

@@ -69,8 +69,9 @@ class Audience:
         """By id, the names that a search for `query` may match."""
         # A chat's title counts only if it holds the whole query, since there may be thousands.
         wanted = Q(kind=Pool.Kind.PROJECT) | Q(name__icontains=query)
-        pools = self._named_pools().filter(wanted).values_list("id", "name")
-        return {pool_id: name or pool_id for pool_id, name in pools if pool_id != SHARED}
+        pools = self._named_pools() if self.is_model else self._named_pools().filter(wanted)
+        names = pools.values_list("id", "name")
+        return {pool_id: name or pool_id for pool_id, name in names if pool_id != SHARED}
 
     def _at_home(self) -> Q:
         return Q(pool__in=[self.project, SHARED])

@@ -51,8 +51,7 @@ def _candidates(handle: str, pool: str, audience: Audience) -> Iterator[EntryQue
 
 
 def entry_named(pool_id: str, kind: str, key: str) -> Entry | None:
-    named = Entry.objects.live().filter(key=key, pool=pool_id, kind=kind).select_related("pool")
-    return next(iter(named), None)
+    return next(iter(Entry.objects.live().filter(key=key, pool=pool_id, kind=kind)), None)
 
 
 def version_find(entry: Entry, number: int) -> Version:

@@ -1,6 +1,6 @@
 """One search for every interface."""
 
-from memories.search.hits import Hit, Hits, highlights, locate, ranked, search
+from memories.search.hits import Hit, Hits, Question, highlights, locate, ranked, search
 from memories.search.indexing import (
     catch_up,
     catch_up_briefly,
@@ -14,6 +14,7 @@ from memories.search.terms import fold
 __all__ = [
     "Hit",
     "Hits",
+    "Question",
     "catch_up",
     "catch_up_briefly",
     "fold",

@@ -95,18 +95,33 @@ class Hits:
         )
 
 
-def search(
-    question: str, entries: EntryQuerySet, *, audience: Audience = ANY_MODEL, loosely: int = 0
-) -> Hits:
-    """Search `entries`. The audience only decides which pools are found by their names.
+class Question:
+    """It is read once, however many querysets it is put to.
 
-    A caller that judges hits for itself asks `loosely` for that many of the best by words and as
-    many by meaning, however weak, with no precedence for the question as typed. Such a search is
-    quick even while the index has a long backlog, since it leaves most of that out.
+    The audience only decides which pools are found by their names.
     """
-    query = parse(question)
-    ranking = Ranking(query, entries, audience.searchable_pools(query.text), loosely)
-    return Hits(query, entries, ranking)
+
+    def __init__(self, text: str, audience: Audience = ANY_MODEL) -> None:
+        self._query = parse(text)
+        self._pool_names = audience.searchable_pools(self._query.text)
+
+    def hits(self, entries: EntryQuerySet) -> Hits:
+        return self._rank(entries, loosely=0)
+
+    def candidates(self, entries: EntryQuerySet, count: int) -> Hits:
+        """For a caller that judges hits for itself: so many by words, and as many by meaning.
+
+        They may be weak, and the question as typed has no precedence. This is quick even while
+        the index has a long backlog, since it leaves most of that out.
+        """
+        return self._rank(entries, loosely=count)
+
+    def _rank(self, entries: EntryQuerySet, *, loosely: int) -> Hits:
+        return Hits(self._query, entries, Ranking(self._query, entries, self._pool_names, loosely))
+
+
+def search(question: str, entries: EntryQuerySet, *, audience: Audience = ANY_MODEL) -> Hits:
+    return Question(question, audience).hits(entries)
 
 
 def ranked(entries: EntryQuerySet, question: str) -> EntryQuerySet:
@@ -137,7 +152,7 @@ def _locate(query: Query, entry: Entry | None, text: str) -> Match:
     place = locating.best_place(query, text)
     is_vague = place.cover < _TELLING_COVER and len(text) > PREVIEW_CHARS
     if entry and is_vague and (similarities := query.similarities):
-        near = similarities.of([entry.id]).get(entry.id)
-        if near and near.cosine >= similarities.floor and near.offset < len(text):
-            return Match(near.offset, summary(text[near.offset :]))
+        offset = similarities.matching_offset(entry.id)
+        if offset is not None and offset < len(text):
+            return Match(offset, summary(text[offset:]))
     return locating.match_at(place, query, text)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,10 @@ _REACH = PREVIEW_CHARS - _LEAD
 # The words of a question tend to be spread over the paragraph that answers it.
 _SURROUNDINGS = 200
 _MAX_PLACES, _MAX_TRIED = 30, 1000
+_MAX_KEPT_CHARS = 50_000
+
+# The same long answers match again and again while a message or a search is being typed.
+_fold_and_keep = lru_cache(64)(fold)
 
 
 class Match(NamedTuple):
@@ -46,7 +51,7 @@ def best_place(query: Query, text: str) -> Place:
     words = set(query.words.values())
     if not any(map(WORD.match, words)) and (place := _densest_place(words, text)):
         return place
-    folded = fold(text)
+    folded = _fold_and_keep(text) if len(text) <= _MAX_KEPT_CHARS else fold(text)
     place = _folded_place(query, folded)
     return place._replace(offset=_stored_offset(text, folded, place.offset))
 

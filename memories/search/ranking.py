@@ -137,8 +137,8 @@ class Ranking:
             return set()
         nearest = similarities.best(_BY_MEANING, lookup.members if lookup.knows_all else None)
         lookup.admit(nearest)
-        near = nearest | similarities.of(contenders)
-        self.cosines = {pk: one.cosine for pk, one in near.items() if pk in lookup.members}
+        near = nearest | similarities.best(len(contenders), contenders)
+        self.cosines = {pk: cosine for pk, cosine in near.items() if pk in lookup.members}
         others = {pk: cosine for pk, cosine in self.cosines.items() if pk not in self._tiers}
         least = max(similarities.floor, max(others.values(), default=0) - _MEANING_RIVAL)
         return {pk for pk, cosine in others.items() if cosine >= least}

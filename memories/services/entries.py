@@ -27,7 +27,7 @@ from memories.models import (
 from memories.models.entries import new_version_code
 from memories.queries.lookup import entry_find, entry_named, version_find
 from memories.services.judging import judge, judge_again
-from memories.services.pools import pool_ensure
+from memories.services.pools import pool_for_writing
 from memories.text import (
     check_content,
     clean_name,
@@ -164,7 +164,8 @@ def entry_revise(
     None leaves a part as it is, and an empty key removes a fact's name.
     """
     before, was_protected = _Standing.of(entry), entry.is_protected
-    _place(entry, key, pool_id, by)
+    if key is not None or pool_id is not None:
+        _place(entry, key, pool_id, by)
     if content is not None:
         _rewrite(entry, content, sources, by)
     if policy is not None:
@@ -208,15 +209,15 @@ def _place(entry: Entry, name: str | None, pool_id: str | None, by: Provenance) 
     key = entry.key
     if name is not None:
         key = required_name(name) if entry.kind == Kind.ARTIFACT else clean_name(name)
-    pool_id = entry.pool_id if pool_id is None else pool_ensure(pool_id)
-    if (key, pool_id) == (entry.key, entry.pool_id):
+    pool = entry.pool if pool_id is None else pool_for_writing(pool_id)
+    if (key, pool.id) == (entry.key, entry.pool_id):
         return
-    require_free_name(pool_id, entry.kind, key)
+    require_free_name(pool.id, entry.kind, key)
     Tombstone.objects.bulk_create(Tombstone.left_by(entry))
     entry.key = key
-    if pool_id != entry.pool_id:
+    if pool.id != entry.pool_id:
         entry.private |= entry.pool.private and not entry.privacy_chosen
-        entry.pool = Pool.objects.get(id=pool_id)
+        entry.pool = pool
         if entry.policy == Policy.PROJECT and entry.pool.kind != Pool.Kind.PROJECT:
             _reclassify(entry, Policy.MANUAL, by)
 
@@ -299,14 +300,15 @@ def fact_write(
     A key that the pool has gets a new version. A nameless fact that the pool has is returned
     as it is, which makes a retry safe.
     """
-    key, pool_id = clean_name(key), pool_ensure(pool_id)
+    key, pool = clean_name(key), pool_for_writing(pool_id)
     if key:
-        existing = entry_named(pool_id, Kind.FACT, key)
+        existing = entry_named(pool.id, Kind.FACT, key)
     else:
-        existing = entry_saying(pool_id, Kind.FACT, None, content)
+        existing = entry_saying(pool.id, Kind.FACT, None, content)
     if existing:
+        existing.pool = pool
         return entry_revise(existing, by, content=content, private=private), False
-    blank = Entry(pool_id=pool_id, key=key, importance=importance)
+    blank = Entry(pool=pool, key=key, importance=importance)
     return entry_add(blank, content, by, private=private), True
 
 

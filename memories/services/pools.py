@@ -20,7 +20,7 @@ from memories.models import (
     Tombstone,
     Version,
 )
-from memories.queries.pools import pool_find, pool_ids_named, projects
+from memories.queries.pools import pool_find, pool_ids_named, pool_with_id, projects
 from memories.text import clean_name, first_free, required_name
 
 
@@ -31,16 +31,19 @@ class PoolNotEmpty(Conflict):
 
 @writing()
 def pool_ensure(pool_id: str, *, name: str = "", kind: str = Pool.Kind.CHAT) -> str:
-    """Return the id that writes to `pool_id` go to, creating the pool on first use."""
+    return pool_for_writing(pool_id, name=name, kind=kind).id
+
+
+def pool_for_writing(pool_id: str, *, name: str = "", kind: str = Pool.Kind.CHAT) -> Pool:
+    """The pool that writes to `pool_id` go to, created on first use. The caller is writing."""
     pool_id = required_name(pool_id)
-    for heir in Pool.objects.filter(id=pool_id).values_list("merged_into", flat=True):
-        return heir or pool_id
+    if pool := pool_with_id(pool_id):
+        return pool.merged_into or pool
     if pool_id == SHARED:
         kind = Pool.Kind.SHARED
     elif kind == Pool.Kind.PROJECT:
         name = free_project_name(name, pool_id)
-    Pool.objects.create(id=pool_id, name=name, kind=kind)
-    return pool_id
+    return Pool.objects.create(id=pool_id, name=name, kind=kind)
 
 
 @writing()

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from injections.recall.relevance.signals import Evidence, InForce, Signals, evidence_from
 from memories import markdown
 from memories.models.entries import EntryQuerySet
-from memories.search import Hit, search
+from memories.search import Hit, Question
 from memories.search.terms import text_terms
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -59,18 +59,18 @@ def question_in(words: str) -> str:
     return f"{prose[:_CHARS_EACH_END]}\n{prose[-_CHARS_EACH_END:]}"
 
 
-def facts_bearing_on(question: str, facts: EntryQuerySet, projects: InForce) -> list[Weighed]:
+def facts_bearing_on(question: Question, facts: EntryQuerySet, projects: InForce) -> list[Weighed]:
     """Those worth at least an offer, likeliest first."""
-    hits = search(question, facts, loosely=CANDIDATES)[:]
+    hits = question.candidates(facts, CANDIDATES)[:]
     found = (one for part in evidence_from(hits, projects) for one in weigh(part, fitted_weights()))
     return sorted(found, key=lambda one: -one.chance)
 
 
-def passages_bearing_on(question: str, artifacts: EntryQuerySet) -> list[Hit]:
+def passages_bearing_on(question: Question, artifacts: EntryQuerySet) -> list[Hit]:
     """They are only ever offered, so a plain rule will do. A long text holds words by chance."""
     if not artifacts.exists():
         return []
-    hits = search(question, artifacts, loosely=_MAX_PASSAGES)[:_MAX_PASSAGES]
+    hits = question.candidates(artifacts, _MAX_PASSAGES)[:_MAX_PASSAGES]
     return [hit for hit in hits if _is_near(hit) or _shares_words(hit)]
 
 

@@ -48,7 +48,7 @@ class Index:
         self._lock = threading.Lock()
         self._waiting: dict[int, _Turn] = {}
         self._unpaired: dict[int, _Turn] = {}
-        # One request asks the same question of facts, of artifacts and of a long text.
+        # A question returns with each pick in the strip, each page, and each text that is opened.
         self._compare = lru_cache(_QUESTIONS_KEPT)(self._compare_afresh)
         self._position = feed.latest()
         self._load(Entry.objects.live())

@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +17,6 @@ PASSAGE = np.dtype([("offset", "<i4"), ("vector", "<f2", DIMENSIONS)])
 Vectors = NDArray[np.float32]
 # For each fact's id, the ids and cosines of the nearest other facts, nearest first.
 Neighbours = dict[int, dict[int, float]]
-
-
-class Near(NamedTuple):
-    """An entry's passage that is nearest to a question."""
-
-    cosine: float
-    offset: int
 
 
 @dataclass(frozen=True)
@@ -38,28 +31,26 @@ class Similarities:
     # The question's vector, in the process that has the model.
     question: Vectors | None = None
 
-    def best(self, limit: int, among: Collection[int] | None = None) -> dict[int, Near]:
-        """The nearest entries by id, nearest first."""
-        rows = self._nearest_passages
+    def best(self, limit: int, among: Collection[int] | None = None) -> dict[int, float]:
+        """By id, the cosines of the nearest entries that have been embedded, nearest first."""
+        cosines = self._by_entry_id
+        ids = np.flatnonzero(np.isfinite(cosines))
         if among is not None:
-            rows = rows[_rows_of(self.entry_ids[rows], among)]
-        rows = _greatest(self.cosines, rows, limit)
-        nearest = map(Near, self.cosines[rows].tolist(), self.offsets[rows].tolist())
-        return dict(zip(self.entry_ids[rows].tolist(), nearest, strict=True))
+            ids = ids[_rows_of(ids, among)]
+        ids = _greatest(cosines, ids, limit)
+        return dict(zip(ids.tolist(), cosines[ids].tolist(), strict=True))
 
     @cached_property
-    def _nearest_passages(self) -> NDArray[np.intp]:
-        """One row for each entry. Both arrays are indexed by entry id, which spares a sort."""
-        size = self.entry_ids.max(initial=0) + 1
-        greatest, first = np.full(size, -np.inf, np.float32), np.full(size, len(self.cosines))
-        np.maximum.at(greatest, self.entry_ids, self.cosines)
-        rows = np.flatnonzero(self.cosines == greatest[self.entry_ids])
-        np.minimum.at(first, self.entry_ids[rows], rows)
-        return first[first < len(self.cosines)]
+    def _by_entry_id(self) -> NDArray[np.float32]:
+        """Each entry's greatest cosine. Indexing by id spares a sort."""
+        cosines = np.full(self.entry_ids.max(initial=0) + 1, -np.inf, np.float32)
+        np.maximum.at(cosines, self.entry_ids, self.cosines)
+        return cosines
 
-    def of(self, entry_ids: Collection[int]) -> dict[int, Near]:
-        """The same for each of these entries that has been embedded."""
-        return self.best(len(entry_ids), entry_ids)
+    def matching_offset(self, entry_id: int) -> int | None:
+        """Where the entry's nearest passage starts, if that is near enough to be a match."""
+        rows = np.flatnonzero((self.entry_ids == entry_id) & (self.cosines >= self.floor))
+        return int(self.offsets[rows[self.cosines[rows].argmax()]]) if len(rows) else None
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -161,8 +152,10 @@ def _greatest(cosines: NDArray[np.float32], rows: NDArray[np.intp], count: int) 
     return rows[np.argsort(-cosines[rows], kind="stable")]
 
 
-def _rows_of(column: NDArray[np.int32], entry_ids: Collection[int]) -> NDArray[np.intp]:
-    return np.flatnonzero(np.isin(column, np.fromiter(entry_ids, np.int32, len(entry_ids))))
+def _rows_of(column: NDArray[Any], entry_ids: Collection[int]) -> NDArray[np.intp]:
+    wanted = np.fromiter(entry_ids, np.int32, len(entry_ids))
+    # Ids are dense, so a table beats the sort that NumPy would choose for a few of them.
+    return np.flatnonzero(np.isin(column, wanted, kind="table"))
 
 
 def _packed(column: NDArray[Any], dtype: str) -> str:

@@ -14,7 +14,7 @@ from injections.recall.relevance.signals import InForce
 from injections.selection import pickable
 from memories.models import SHARED
 from memories.queries.pools import projects
-from memories.search import meaning, search
+from memories.search import Question, meaning
 from memories.search.meaning.texts import Context
 from tests.benchmarks.recall.people import CASES
 from tests.benchmarks.recall.pools import empty_pool
@@ -106,7 +106,7 @@ def _quotes(person, shape, chance):
 
 
 def _case(text, facts, in_force, worth, weight):
-    hits = search(relevance.question_in(text), facts, loosely=relevance.CANDIDATES)[:]
+    hits = Question(relevance.question_in(text)).candidates(facts, relevance.CANDIDATES)[:]
     return Case(hits, meaning.fact_vectors([hit.entry.id for hit in hits]), in_force, worth, weight)
 
 

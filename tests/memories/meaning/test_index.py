@@ -78,8 +78,8 @@ def test_an_answers_nearest_passage_is_found(search_model):
     parts = ["# 做饭\n\n" + "先把米洗干净，再加水煮。" * 40, "# 养猫\n\n" + "猫每年要打疫苗。" * 40]
     answer = make_artifact(content="\n\n".join(parts))
     catch_up()
-    near = meaning.similarities("How often is a cat vaccinated?").best(1)[answer.id]
-    assert near.offset == len(parts[0]) + 2
+    similarities = meaning.similarities("How often is a cat vaccinated?")
+    assert similarities.matching_offset(answer.id) == len(parts[0]) + 2
 
 
 def test_an_old_text_stops_matching_at_once(search_model):

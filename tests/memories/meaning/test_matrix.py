@@ -26,10 +26,16 @@ def test_the_nearest_entries_are_those_of_a_plain_search(steps, limit, among):
     matrix, held = filled(steps)
     cosines = {pk: one @ QUESTION for pk, one in held.items() if among is None or pk in among}
     expected = sorted(cosines, key=lambda pk: -cosines[pk].max())[:limit]
-    found = matrix.compare(QUESTION, 0).best(limit, among)
-    assert [(pk, near.offset) for pk, near in found.items()] == [
-        (pk, cosines[pk].argmax()) for pk in expected
-    ]
+    assert list(matrix.compare(QUESTION, 0).best(limit, among)) == expected
+
+
+@given(STEPS, st.integers(-40, 40))
+def test_an_entry_matches_at_its_nearest_passage_if_that_reaches_the_floor(steps, floor):
+    matrix, held = filled(steps)
+    cosines = {pk: one @ QUESTION for pk, one in held.items()}
+    expected = {pk: one.argmax() for pk, one in cosines.items() if one.max() >= floor}
+    found = matrix.compare(QUESTION, floor)
+    assert [found.matching_offset(pk) for pk in range(11)] == [*map(expected.get, range(11))]
 
 
 @given(STEPS)

@@ -137,7 +137,7 @@ def test_a_hit_has_its_passage_and_its_scores(settle):
     make_fact("Writes poems")
     settle()
 
-    hits = search.search("When do I stop writes?", Entry.objects.all(), loosely=5)
+    hits = search.Question("When do I stop writes?").candidates(Entry.objects.all(), 5)
 
     plan, poems = sorted(hits, key=lambda hit: hit.entry.id)
     assert plan.passage.of(text) == "# Rollback\nStop all writes first.\n"

@@ -76,7 +76,7 @@ def test_a_loose_search_leaves_out_what_a_backlog_is_too_long_for(monkeypatch):
     make_fact(f"{LONG} quasar")
     short = make_fact("A quasar")
 
-    assert search.search("quasar", Entry.objects.all(), loosely=5).entry_ids == [short.id]
+    assert search.Question("quasar").candidates(Entry.objects.all(), 5).entry_ids == [short.id]
 
 
 def test_a_command_indexes_only_for_a_moment(monkeypatch):
