@@ -43,12 +43,14 @@ def opening_entries(project: str = "", *, supposing: Entry | None = None) -> Ent
 
     `supposing` is a copy of an entry with another classification, which stands in for it.
     """
-    classified = Q(policy=Policy.UNIVERSAL) | Q(policy=Policy.PROJECT, pool=project)
-    entries = sendable().filter(classified if project else Q(policy=Policy.UNIVERSAL))
+    # The classes are named apart from the pool, or SQLite would read every entry.
+    classified = sendable().filter(policy__in=[Policy.UNIVERSAL, Policy.PROJECT])
+    entries = classified.filter(Q(policy=Policy.UNIVERSAL) | Q(pool=project))
     if supposing:
         entries = entries.exclude(id=supposing.id)
         if _is_classified_for(supposing, project) and not supposing.private:
-            entries |= Entry.objects.in_use().filter(id=supposing.id, pool__private=False)
+            own = Entry.objects.in_use().filter(id=supposing.id, pool__private=False)
+            entries = Entry.objects.filter(id__in=entries.values("id").union(own.values("id")))
     return entries.select_related("pool").order_by("-pinned", "-timestamp", "-id")
 
 

@@ -194,3 +194,15 @@ def test_erasing_leaves_no_snapshot_and_no_name(api):
 
     assert chat.step() == fork.step() == []
     assert (Snapshot.objects.count(), LeftOut.objects.count()) == (0, 0)
+
+
+@pytest.mark.parametrize("supposing", ["None", "Entry(id=1, policy='universal')"])
+def test_sqlite_finds_a_projects_opening_without_reading_every_entry(ecolink, supposing):
+    explain = (
+        "from injections.selection import *;"
+        f"print(opening_entries('shop', supposing={supposing}).explain())"
+    )
+    plan = ecolink.run("shell", "--no-imports", "--command", explain).stdout
+
+    assert "USING INDEX entry_by_policy" in plan
+    assert "SCAN" not in plan
