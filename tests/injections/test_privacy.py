@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 
 import pytest
@@ -23,9 +23,11 @@ from memories.services.trash import entries_trash
 from tests.injections.host import Chat
 from tests.injections.sending import Sender
 from tests.support.factories import BY_USER, make_artifact, only
+from tests.support.search_model import catch_up, running_model
 from tests.support.tags import tag
 
 TOPIC = "nightly backup schedule"
+TRANSLATED = "每晚备份的时间表"
 MARK = re.compile(r"mark\d+x")
 WORKSPACE = "/home/user/shopflow"
 KEYS = st.sampled_from(["a", "b", "shared/a", "shopflow/a"])
@@ -152,17 +154,42 @@ class World:
         assert given >= marks_in(current)
 
 
+class WorldWithModel(World):
+    def all_that_models_get(self):
+        catch_up()
+        yield from super().all_that_models_get()
+        found = self.bridge("command", name="ecolink-list", input=TRANSLATED)
+        # No text holds these words, so only meaning can find any.
+        assert MARK.search(found) or not Entry.objects.live().public().exists()
+        yield found
+        yield self.bridge("tool", arguments={"action": "list", "query": TRANSLATED})
+        yield Sender(self.api, f"new {next(self.numbers)}").asks(TRANSLATED)["prompt"]
+
+
 def marks_in(rows):
     return set(MARK.findall(" ".join(rows.values_list("content", flat=True))))
 
 
 @pytest.mark.parametrize("examples", [8, pytest.param(100, marks=pytest.mark.slow)])
 def test_a_private_text_reaches_no_model_without_a_pick(api, examples):
+    check_worlds(lambda: nullcontext(World(api)), examples)
+
+
+@pytest.mark.slow
+def test_nor_does_it_when_search_goes_by_meaning(api):
+    @contextmanager
+    def new_world():
+        with running_model():
+            yield WorldWithModel(api)
+
+    check_worlds(new_world, examples=30)
+
+
+def check_worlds(new_world, examples):
     @settings(max_examples=examples)
     @given(st.lists(WRITES, min_size=2, max_size=4), st.lists(STEPS, min_size=3, max_size=10))
     def holds_after(writes, steps):
-        with transaction.atomic():
-            world = World(api)
+        with transaction.atomic(), new_world() as world:
             for name, *arguments in [("web_tag", "a", False, True), *writes, *steps]:
                 with suppress(Refusal):
                     getattr(world, name)(*arguments)

@@ -3,7 +3,9 @@
 import json
 import signal
 import socket
+import sqlite3
 import sys
+from contextlib import closing
 
 import httpx2
 import pytest
@@ -80,6 +82,24 @@ def test_a_hung_service_fails_no_turn_and_is_used_again_when_it_wakes(ecolink, m
             service.process.send_signal(signal.SIGCONT)
         eventually(lambda: host.command(session, "/ecolink-push Awake")["kind"] == "success")
         assert host.prompt(session).text.count("Waited out the hang") == 1
+
+
+def test_a_turn_goes_on_while_an_import_writes_and_is_recorded_after_it(ecolink, model):
+    service = ecolink.serve()
+    pool = Pool(service)
+    pool.fact("Opens during an import", universal=True)
+    with Dsh(ecolink, model, service.url) as dsh:
+        host = dsh.web()
+        with closing(sqlite3.connect(ecolink.database)) as importer:
+            importer.execute("BEGIN IMMEDIATE")
+            session = host.new_session()
+            model.script.append(Call("ecolink_memory", {"action": "list", "query": "import"}))
+            request = host.prompt(session)
+
+        assert "Opens during an import" in request.memories[0]
+        assert json.loads(request.tool_results[0])["total"] == 1
+        pool.wait_for(session, "admitted")
+        assert host.prompt(session).memories == request.memories
 
 
 def test_an_opening_that_could_not_be_loaded_is_reported_and_not_made_up_for(ecolink, model):
