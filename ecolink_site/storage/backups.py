@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from filelock import FileLock
 
 from ecolink_site import environment
-from ecolink_site.storage import sqlite_files
+from ecolink_site.storage import export_drafts, sqlite_files
 from memories.errors import Refusal
 from memories.models import Entry
 
@@ -127,7 +127,11 @@ def copying() -> Iterator[None]:
 
 
 def backups_holding(uuids: Iterable[UUID]) -> list[Path]:
-    """The backups that hold any of these entries, and those too damaged to tell."""
+    """The backups that hold any of these entries, and those too damaged to tell.
+
+    No other copy of Ecolink's making may be left to hold them, so abandoned drafts go first.
+    """
+    export_drafts.discard_abandoned()
     wanted = json.dumps([uuid.hex for uuid in uuids])
     with copying():
         candidates = dict.fromkeys([*kept(), *_noted()])

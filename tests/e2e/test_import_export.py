@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.ecolink_site.transfer.helpers import write
@@ -95,14 +96,28 @@ def test_a_linked_folder_is_named_and_read_by_its_own_path(ecolink, tmp_path):
     assert (first["counts"]["artifacts"], second["counts"]["artifacts"]) == (1, 1)
 
 
-def test_a_killed_exports_draft_is_in_plain_sight_until_the_next_export(ecolink, tmp_path):
+def export_again(ecolink, _page):
+    ecolink.run("export", ecolink.folder / "elsewhere.json")
+
+
+def ask_to_erase(ecolink, page):
+    ecolink.run("trash", "hobby")
+    open_page(page, ecolink.serve(), "trash")
+    page.get_by_role("button", name="Empty the trash").click()
+    expect(page.get_by_role("button", name="Erase for good")).to_be_visible()
+
+
+@pytest.mark.parametrize("later", [export_again, ask_to_erase])
+def test_a_killed_exports_draft_is_in_plain_sight_until_an_export_or_erasure(
+    ecolink, page, tmp_path, later
+):
     folder = tmp_path / "exports"
     folder.mkdir()
-    ecolink.run("add", "Keeps bees")
+    ecolink.run("add", "Keeps bees", "--key", "hobby")
 
     subprocess.run([sys.executable, "-c", KILLED, "export", folder / "a.json"], env=ecolink.env)
 
     [draft] = folder.iterdir()
     assert draft.name.startswith("ecolink-unfinished-")
-    ecolink.run("export", tmp_path / "elsewhere.json")
+    later(ecolink, page)
     assert not list(folder.iterdir())

@@ -10,7 +10,8 @@ from typing import IO, Any
 from pydantic import TypeAdapter
 
 from artifacts.models import SaveRequest
-from ecolink_site.transfer.exporting import TEXTS_PER_FETCH, draft_of, one_moment
+from ecolink_site.storage.export_drafts import draft_of
+from ecolink_site.transfer.exporting import TEXTS_PER_FETCH, one_moment
 from ecolink_site.transfer.readers.ecolink import OPENING, VERSION
 from memories.models import (
     ClassificationChange,

@@ -12,7 +12,8 @@ from typing import IO
 
 from django.db.models import F
 
-from ecolink_site.transfer.exporting import TEXTS_PER_FETCH, draft_of, one_moment
+from ecolink_site.storage.export_drafts import draft_of
+from ecolink_site.transfer.exporting import TEXTS_PER_FETCH, one_moment
 from ecolink_site.transfer.readers.front_matter import FrontMatter
 from memories.models import SHARED, UNDATED, Entry, Kind, Pool, Version
 
