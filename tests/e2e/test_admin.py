@@ -1,11 +1,14 @@
 """Looking after a pool in a real browser."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.artifacts.samples import history, message
 from tests.support.installation import CASES
+from tests.support.tags import tag
 
 
 @pytest.fixture
@@ -68,6 +71,27 @@ def edit(page, text):
 
 def stored(service, name):
     return service.api.get(f"/entries/{name}/content").json()
+
+
+def add_universal(service, name, text):
+    row = service.api.post("/entries", json={"key": name, "content": text}).json()
+    change = {"version": row["version"], "injectionPolicy": "universal"}
+    service.api.patch(f"/entries/{name}", json=change).raise_for_status()
+
+
+def chat(service, conversation, title, *answers):
+    """A web chat, whose first message took the universal facts along."""
+    asked = {"conversation": conversation, "prompt": "你好"}
+    recall = service.api.post("/recall", json=asked).json()
+    sent = {"responseMessageId": 1}
+    service.api.post(f"/recall/{recall['id']}/sent", json=sent).raise_for_status()
+    said = [
+        message(place + 1, place or None, text, at=datetime.now(UTC))
+        for place, text in enumerate(answers)
+    ]
+    raw = history(*said, current=len(said), title=title)
+    captured = {"kind": "history", "conversation": conversation, "raw": raw}
+    service.api.post("/captures", json=captured).raise_for_status()
 
 
 def words_in_files(ecolink, words):
@@ -186,18 +210,33 @@ def test_a_stale_form_keeps_the_typed_text(service, page):
     assert stored(service, "drink")["content"] == "Coffee"
 
 
-def test_select_all_goes_beyond_the_page(service, page):
+def select_all_of_55(service, page, action):
     for number in range(55):
         service.api.post("/entries", json={"content": f"Fact {number}"}).raise_for_status()
     go_to(page, "Memories")
     page.wait_for_load_state()
     page.locator("input.action-toggle").check()
     page.get_by_role("link", name="Select all 55").click()
-    page.locator("select[name=action]").select_option(label="Move to another pool")
+    page.locator("select[name=action]").select_option(label=action)
+
+
+def test_select_all_goes_beyond_the_page(service, page):
+    select_all_of_55(service, page, "Move to another pool")
     press(page, "Run")
     page.get_by_label("Or a new project named").fill("Sorted")
     press(page, "Move")
     told(page, "Moved 55 memories.")
+
+
+def test_select_all_does_not_trash_what_arrived_later(service, page):
+    select_all_of_55(service, page, "Move to the trash")
+    service.api.post("/entries", json={"content": "Arrived later"}).raise_for_status()
+
+    press(page, "Run")
+
+    told(page, "nothing was done")
+    expect(rows(page).first).to_contain_text("Arrived later")
+    told(page, "56 in all")
 
 
 def test_the_buttons_on_an_entry_and_the_switches_in_the_sidebar(service, page):
@@ -300,3 +339,95 @@ def test_a_match_is_in_view_and_a_table_scrolls_in_a_narrow_window(service, page
     assert page.locator(".eco-markdown table").evaluate("t => t.scrollWidth > t.clientWidth")
     assert page.locator(".eco-markdown tbody tr").bounding_box()["height"] < 50
     assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_a_renamed_project_gives_up_its_name_and_an_empty_one_is_deleted(service, page):
+    def add_to_new_project(name):
+        go_to(page, "Home")
+        page.get_by_role("link", name="Add a memory").click()
+        page.get_by_label("Name", exact=True).fill(name)
+        page.get_by_label("Text", exact=True).fill("周一开会")
+        page.get_by_label("Or a new project named").fill("工作")
+        press(page, "Save")
+        told(page, "The memory was added.")
+
+    def rename(name):
+        page.get_by_label("Name", exact=True).fill(name)
+        press(page, "Save")
+
+    add_to_new_project("old")
+    page.get_by_role("link", name="工作").click()
+    rename("旧公司")
+    told(page, "Saved.")
+    add_to_new_project("new")
+    assert [stored(service, name)["pool"] for name in ("old", "new")] == ["旧公司", "工作"]
+    assert "工作" not in stored(service, "old")["poolId"]
+
+    go_to(page, "Pools")
+    page.get_by_role("link", name="New project").click()
+    rename("临时")
+    expect(page.get_by_role("heading", name="临时")).to_be_visible()
+    rename("工作")
+    told(page, "already in use")
+    press(page, "Delete this empty pool")
+    told(page, "The pool is deleted.")
+    expect(rows(page).locator(".eco-strong")).to_have_text(["工作", "旧公司"])
+
+
+def test_two_chats_of_one_title_can_be_told_apart(service, page):
+    for conversation in ("one", "two"):
+        chat(service, conversation, "你好", tag("drink", "喜欢喝茶"))
+    go_to(page, "Pools")
+    links = rows(page).get_by_role("link", name="你好")
+    expect(links).to_have_count(2)
+    assert len(set(links.all_inner_texts())) == 2
+
+
+def test_home_leads_to_every_universal_memory_that_does_not_fit(service, page):
+    for number in range(32):
+        add_universal(service, f"rule_{number}", "Too long to fit. " * 200)
+    go_to(page, "Home")
+    told(page, "32 memories do not fit")
+    names = page.locator("#left_out .eco-strong")
+    expect(names).to_have_count(30)
+
+    page.get_by_role("link", name="Next page").click()
+
+    expect(names).to_have_text(["rule_1", "rule_0"])
+
+
+def test_compare_and_restore_is_in_view_on_a_long_answer(ecolink, service, page):
+    ecolink.run("save", "design", stdin=b"A paragraph of the design.\n\n" * 1000)
+    ecolink.run("edit", "design", "--text", "A paragraph, revised.\n\n" * 1000)
+    find(page, "design")
+    rows(page).get_by_role("link", name="design").click()
+    expect(page.get_by_role("link", name="Compare and restore")).to_be_in_viewport()
+
+
+def test_signing_out_in_chinese_ends_on_a_chinese_page(service, page):
+    press(page, "中文")
+    press(page, "退出登录")
+    expect(page.get_by_role("heading")).to_contain_text("已退出")
+    expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
+
+
+def test_the_inbox_names_the_chat_and_accepting_all_applies_its_last_word(service, page):
+    add_universal(service, "city", "杭州")
+    cities = (tag("shared/city", city) for city in ("上海", "深圳", "上海"))
+    chat(service, "one", "搬家计划", *cities)
+    go_to(page, "Review inbox")
+    expect(rows(page).filter(has_text="深圳")).to_contain_text("Said in 搬家计划")
+
+    run_on_all(page, "Accept")
+
+    told(page, "Accepted 1 suggestion.")
+    assert stored(service, "city")["content"] == "上海"
+
+
+def test_the_inbox_shows_a_difference_deep_in_a_long_fact(service, page):
+    lead = "很长。" * 600
+    add_universal(service, "trip", f"{lead}去 Paris")
+    chat(service, "one", "旅行", tag("shared/trip", f"{lead}去 Rome"))
+    go_to(page, "Review inbox")
+    expect(page.locator("ins")).to_have_text("Rome")
+    expect(page.locator("ins")).to_be_in_viewport()
