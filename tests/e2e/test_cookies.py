@@ -60,3 +60,14 @@ def test_a_plain_link_reaches_its_page_before_and_after_signing_in(ecolink, page
 
     page.goto(link)
     expect(page.get_by_role("link", name="方案").first).to_be_visible()
+
+
+def test_a_plain_link_to_no_page_does_not_spoil_the_next_one(ecolink, page):
+    service = ecolink.serve()
+    page.goto(service.sign_in_link)
+    page.goto(f"{service.url}/admin/nowhere/")
+    expect(page.get_by_role("heading", name="There is no such page")).to_be_visible()
+
+    page.goto(f"{service.url}/admin/")
+
+    expect(page.get_by_text("Welcome to Ecolink")).to_be_visible()
