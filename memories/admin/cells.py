@@ -70,6 +70,11 @@ def summary(entry: Entry, query: str = "", question: str = "") -> SafeString:
     )
 
 
+def pool_label(pool: Pool) -> str:
+    """Two chats may have one title, so a chat's goes with its code."""
+    return f"{pool} · {pool.code}" if pool.kind == Pool.Kind.CHAT else str(pool)
+
+
 def pool_link(pool: Pool) -> SafeString:
     """Pointing at it shows the code, which tells apart two chats of one title."""
     link = '<a href="{0}" class="eco-clip" title="{1} · {2}">{1}</a>'

@@ -13,6 +13,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
+from memories.admin.cells import pool_label
 from memories.models import SHARED, Kind, Pool, Reach
 from memories.models.entries import PRIVATE
 from memories.queries.audience import OWNER
@@ -35,10 +36,8 @@ def pool_choices(also: Iterable[str] = ()) -> list[tuple[str, str]]:
     listed = Q(kind=Pool.Kind.PROJECT) | Q(id__in=also)
     pools = Pool.objects.filter(listed, merged_into=None).exclude(id=SHARED)
     shared = Pool.objects.filter(id=SHARED).first() or Pool(id=SHARED, kind=Pool.Kind.SHARED)
-    return [
-        (pool.id, f"{pool} · {pool.code}" if pool.kind == Pool.Kind.CHAT else str(pool))
-        for pool in [shared, *pools.order_by("-kind", Lower("name"))]
-    ]
+    ordered = [shared, *pools.order_by("-kind", Lower("name"))]
+    return [(pool.id, pool_label(pool)) for pool in ordered]
 
 
 class Menu(admin.SimpleListFilter):

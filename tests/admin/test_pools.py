@@ -81,6 +81,14 @@ def test_pools_can_be_told_apart(owner_client):
     assert len([code for code in codes if code in listing]) == 2
 
 
+def test_a_merge_of_facts_tells_apart_two_chats_of_one_title(owner_client):
+    chats = [Pool.objects.get(id=make_chat(chat, "你好")) for chat in "ab"]
+    for chat in chats:
+        make_fact("喜欢喝茶", pool=chat.id)
+    text = owner_client.post(reverse("admin:memories_merge_search"), follow=True).text
+    assert all(f"你好 · {chat.code}" in text for chat in chats)
+
+
 def test_only_an_empty_pool_is_deleted(owner_client):
     empty, full = make_project("empty"), make_project("full")
     make_fact(pool=full)

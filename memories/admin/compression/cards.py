@@ -11,6 +11,7 @@ from django.db.models.functions import Left
 from django.utils.html import format_html, format_html_join
 from rapidfuzz.distance import LCSseq
 
+from memories.admin.cells import pool_label
 from memories.compression.comparing import MAX_COMPARED_CHARS, Caution, split_keeping_spaces
 from memories.compression.proposals import unchanged
 from memories.models import UNDATED, Merge, MergeMember, Pool, Version
@@ -52,6 +53,7 @@ def cards_of(merges: QuerySet[Merge], *, lines: int) -> list[Card]:
         key=F("entry__key"),
         pool_now=F("entry__pool_id"),
         pool_name=F("entry__pool__name"),
+        pool_kind=F("entry__pool__kind"),
         timestamp=Subquery(then.values("timestamp")),
         text=Left(Subquery(then.values("content")), MAX_COMPARED_CHARS + 1),
     ):
@@ -68,7 +70,7 @@ def _card(merge: Merge, text: str, rows: list[dict[str, Any]], limit: int) -> Ca
         Line(
             entry_id=row["entry_id"],
             key=row["key"],
-            pool=Pool.label(row["pool_now"], row["pool_name"]),
+            pool=pool_label(Pool(id=row["pool_now"], name=row["pool_name"], kind=row["pool_kind"])),
             written=None if row["timestamp"] == UNDATED else row["timestamp"],
             changed=waiting and row["changed"],
             is_kept_text=row["text"] == text,
