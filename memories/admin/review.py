@@ -92,7 +92,7 @@ class SuggestionAdmin(ServiceAdmin):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        """All of a suggestion that is too long for the list."""
+        """Every difference of a suggestion that is too long for the list."""
         suggestion = self.get_object(request, object_id)
         if suggestion is None:
             return redirect("admin:memories_suggestion_changelist")
@@ -102,6 +102,7 @@ class SuggestionAdmin(ServiceAdmin):
             request,
             "admin/memories/suggestion/whole.html",
             title=_("Suggested"),
+            parent={"url": reverse("admin:memories_suggestion_changelist"), "title": self.heading},
             suggestion=suggestion,
             comparison=compare(before, suggestion.content, whole_number(request.GET, "page", 1)),
         )
@@ -125,7 +126,8 @@ class SuggestionAdmin(ServiceAdmin):
         if not suggestion.is_cut:
             return text
         url = reverse("admin:memories_suggestion_change", args=[suggestion.id])
-        return format_html('{}<a href="{}" class="eco-link">{}</a>', text, url, _("Read all of it"))
+        link = format_html('<a href="{}" class="eco-link">{}</a>', url, _("See every difference"))
+        return format_html("<div>{}{}</div>", text, link)
 
     @admin.display(description="")
     def decision(self, suggestion: Any) -> str:
