@@ -431,3 +431,20 @@ def test_the_inbox_shows_a_difference_deep_in_a_long_fact(service, page):
     go_to(page, "Review inbox")
     expect(page.locator("ins")).to_have_text("Rome")
     expect(page.locator("ins")).to_be_in_viewport()
+
+
+def test_a_narrow_window_cuts_off_no_cell_and_squeezes_no_comparison(service, page):
+    lead, home = "很长。" * 600, page.url
+    add_universal(service, "city", f"{lead}杭州")
+    chat(service, "one", "云南七日游行程规划" * 5, tag("shared/city", f"{lead}上海"))
+    page.set_viewport_size({"width": 400, "height": 800})
+    cut_off = "cells => cells.filter(td => td.scrollWidth > td.clientWidth).map(td => td.innerText)"
+
+    for listing in ("injections/conversation/", "memories/entry/", "memories/suggestion/"):
+        page.goto(home + listing)
+        expect(rows(page)).to_have_count(1)
+        assert rows(page).locator("td").evaluate_all(cut_off) == []
+
+    page.get_by_role("link", name="See every difference").click()
+    page.wait_for_url("**/change/")
+    assert page.locator("td.added").bounding_box()["width"] > 130
