@@ -279,6 +279,15 @@ class Strip:
         self.project = frame.get_by_label("This chat's project")
         self.project_in_force = self.project.locator("option:checked")
 
+    def pick(self, text):
+        """Click an offer and see it join. A script could press Enter before the click arrives."""
+        self.offers.filter(has_text=text).click()
+        expect(self.going.filter(has_text=text)).to_be_visible()
+
+    def remove(self, text):
+        self.going.filter(has_text=text).click()
+        expect(self.offers.filter(has_text=text)).to_be_visible()
+
     @property
     def is_in_plain_sight(self):
         return self.frame.evaluate("import('./sight.js').then((it) => it.isInPlainSight())")

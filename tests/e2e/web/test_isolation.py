@@ -126,9 +126,7 @@ def test_the_page_cannot_read_a_pick_before_the_user_sends_it(web, site):
     chat = site.chat("Hello")
     tab = web.chat(chat)
     tab.page.evaluate(_LISTEN)
-    strip = tab.type(WHERE)
-    strip.offers.click()
-    expect(strip.going).to_contain_text("blue pot")
+    tab.type(WHERE).pick(SPARE_KEY)
     tab.page.get_by_role("button", name="DeepThink").click()
     recall = {"conversation": chat.id, "prompt": WHERE, "ticket": "t", "parentMessageId": 2}
 
@@ -142,9 +140,7 @@ def test_the_page_cannot_read_a_pick_before_the_user_sends_it(web, site):
 def test_a_message_that_the_page_sends_by_itself_carries_no_pick_and_says_so(web, site):
     web.add_fact(SPARE_KEY, "spare_key", private=True)
     tab = web.chat()
-    strip = tab.type(WHERE)
-    strip.offers.click()
-    expect(strip.going).to_contain_text("blue pot")
+    tab.type(WHERE).pick(SPARE_KEY)
 
     with tab.exchange():
         tab.composer.evaluate(_PRETEND_TO_SEND)

@@ -73,14 +73,12 @@ def test_a_removed_fact_is_not_sent_and_can_be_put_back(web):
     tab = web.chat()
     strip = tab.type(QUESTION)
 
-    strip.going.click()
-    expect(strip.offers).to_have_text([BACKUPS])
+    strip.remove(BACKUPS)
     expect(tab.composer).to_be_focused()
     assert BACKUPS not in tab.enter()
 
-    tab.type(QUESTION).going.click()
-    strip.offers.click()
-    expect(strip.going).to_have_text([BACKUPS])
+    tab.type(QUESTION).remove(BACKUPS)
+    strip.pick(BACKUPS)
     assert BACKUPS in tab.enter()
 
 
@@ -91,7 +89,7 @@ def test_a_private_fact_is_sent_only_when_picked_and_only_that_once(web):
     expect(strip.offers).to_contain_text(["Private"])
     assert SPARE_KEY not in tab.enter()
 
-    tab.type(WHERE).offers.click()
+    tab.type(WHERE).pick(SPARE_KEY)
     assert SPARE_KEY in tab.enter()
 
     tab.go("/")
@@ -105,7 +103,8 @@ def test_a_passage_of_a_saved_answer_is_offered_and_sent_if_picked(web):
     tab = web.chat()
     strip = tab.type("When do I prune the wisteria?")
 
-    strip.offers.filter(has_text="Passage").click()
+    expect(strip.offers).to_contain_text(["Passage"])
+    strip.pick("wisteria")
 
     sent = tab.enter()
     assert (passage in sent, "compost" in sent) == (True, False)
@@ -117,9 +116,8 @@ def test_enter_before_it_catches_up_keeps_removals_and_holds_back_a_private_pick
     web.add_fact("Is called Mei", "user_name", universal=True)
     tab = web.chat()
     strip = tab.type(f"{QUESTION} {WHERE}")
-    strip.going.filter(has_text="Mei").click()
-    strip.offers.filter(has_text="blue pot").click()
-    expect(strip.going.filter(has_text="blue pot")).to_be_visible()
+    strip.remove("Mei")
+    strip.pick(SPARE_KEY)
 
     sent = hurry(tab, " Thanks")
 
@@ -239,9 +237,8 @@ def test_it_works_at_a_box_of_another_make_and_with_the_send_button(web, site, h
     tab.composer = tab.page.locator("#box")
     strip = tab.type(f"{QUESTION}\n{WHERE}")
 
-    strip.going.click()
-    strip.offers.filter(has_text="blue pot").click()
-    expect(strip.going).to_contain_text(["blue pot"])
+    strip.remove(BACKUPS)
+    strip.pick(SPARE_KEY)
     with tab.exchange():
         tab.page.locator("#send").click()
 

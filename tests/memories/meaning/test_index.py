@@ -28,7 +28,7 @@ def held():
 
 
 def cosine(question, entry):
-    return meaning.similarities(question).of([entry.id])[entry.id].cosine
+    return meaning.similarities(question).best(1, [entry.id])[entry.id]
 
 
 def during_embedding(monkeypatch, interruption):
