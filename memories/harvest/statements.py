@@ -90,14 +90,17 @@ class Statement:
         return not by_bare_key or fact.pool_id == self.own_pool
 
     def _is_its_own(self, fact: Entry) -> bool:
+        if _has_made_up_key(fact):
+            return False
         if fact.pool_id == SHARED:
             return not self.prefix and fact.versions.filter(self._said_here).exists()
         # An import leaves `always` facts in their chat's pool.
         return self.names_own_pool or self.home != SHARED or fact.importance == Importance.ALWAYS
 
     def _answers_to_key(self, fact: Entry) -> bool:
-        key = (fact.key or "").lower()
-        return not self.key or self.key.lower() in (key, unnumbered(key))
+        """It has this key, or had to take a number after it."""
+        key, said = (fact.key or "").lower(), (self.key or "").lower()
+        return not said or (key.startswith(said) and not unnumbered(key.removeprefix(said)))
 
     @cached_property
     def twin(self) -> Entry | None:
@@ -150,6 +153,15 @@ class Statement:
 
     def was_erased(self) -> bool:
         return Tombstone.objects.filter(digest=self.digest).exists()
+
+
+def _has_made_up_key(fact: Entry) -> bool:
+    """Ecolink numbered it, so a model that was never shown it means another fact by that key."""
+    if not fact.key or fact.key == unnumbered(fact.key):
+        return False
+    as_spelled = [Mention.name_for(fact.key, importance) for importance in Importance]
+    writes = fact.mentions.filter(role=Mention.Role.WROTE, number=1)
+    return writes.exclude(name__in=as_spelled).exists()
 
 
 def _live(facts: Iterable[Entry]) -> list[Entry]:

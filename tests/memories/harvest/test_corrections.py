@@ -44,6 +44,27 @@ def test_a_chat_that_was_never_told_replaces_nothing(chat, other):
     assert facts() == BOTH
 
 
+@pytest.mark.parametrize("importance", ["always", "called"])
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_model_s_own_numbering_does_not_replace_what_ecolink_numbered(chat, importance, at_once):
+    said = [("allergy", "Pollen"), ("allergy", "Peanuts"), ("allergy_2", "Shrimp")]
+    *first, last = (tag(key, text, importance) for key, text in said)
+    for tags in [[*first, last]] if at_once else [first, [last]]:
+        chat.says(*tags)
+    chat.says(tag("allergy_2", "Shellfish", importance))
+    assert {text for _pool, _key, text in facts()} == {"Pollen", "Peanuts", "Shellfish"}
+
+
+def test_a_key_that_ecolink_numbered_corrects_its_fact_once_it_was_shown(chat):
+    _first, second = chat.says(tag("pet", "A cat"), tag("pet", "A dog"))
+    assert chat.writes(tag(chat.is_shown(second.entry), "An old dog")) == second.entry
+
+
+def test_a_key_that_a_model_numbered_is_an_ordinary_key(db):
+    step = Speaker("one", "shop").writes(tag("step_2", "Write the tests"))
+    assert Speaker("two", "shop").writes(tag("step_2", "Ship it")) == step
+
+
 @pytest.mark.parametrize("again", [(PENICILLIN, MANGO), (MANGO, PENICILLIN), (MANGO,)])
 def test_two_tags_with_one_key_are_two_facts_and_repeating_them_adds_nothing(chat, other, again):
     chat.says(PENICILLIN, MANGO)
