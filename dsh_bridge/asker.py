@@ -9,7 +9,6 @@ from memories.models import Entry, Version
 from memories.models.entries import EntryQuerySet
 from memories.queries.audience import Audience
 from memories.search import meaning
-from memories.search.meaning.state import State
 from memories.text import MAX_NAME_CHARS
 
 # So many facts are judged within the time. More are an import, which may take minutes.
@@ -26,11 +25,12 @@ class Asker(Audience):
 
     @classmethod
     def of(cls, conversation: str, project: str = "") -> "Asker":
+        withheld = _count_after_a_moment(_unjudged(conversation)) if meaning.is_behind() else 0
         return cls(
             is_model=True,
             project=Audience.model(project).project,
             conversation=conversation,
-            withheld=_count_after_a_moment(_unjudged(conversation)) if _is_judging() else 0,
+            withheld=withheld,
         )
 
     def entries(self) -> EntryQuerySet:
@@ -44,14 +44,6 @@ def _unjudged(conversation: str) -> EntryQuerySet:
         entry=OuterRef("pk"), number=OuterRef("number"), origin=conversation[:MAX_NAME_CHARS]
     )
     return Entry.objects.live().public().open_to_judging().unjudged().exclude(Exists(own))
-
-
-def _is_judging() -> bool:
-    status = meaning.status()
-    # MCP has no search model of its own.
-    if status.state == State.OFF:
-        status = meaning.status_of_service()
-    return status.state == State.INDEXING
 
 
 def _count_after_a_moment(facts: EntryQuerySet) -> int:

@@ -18,7 +18,7 @@ from dsh_bridge.workspaces import home_of
 from injections.diff import diff_take
 from injections.models import Conversation
 from memories.database.transactions import wait_for_records, writing
-from memories.errors import Busy, Invalid, NameInUse, Refusal, StaleVersion
+from memories.errors import Busy, Invalid, NameInUse, NameUnavailable, Refusal, StaleVersion
 from memories.models import Source
 from memories.queries.audience import ANY_MODEL
 from memories.services.entries import Provenance, fact_write
@@ -108,7 +108,8 @@ def _push(call: Call) -> Outcome:
     pool_id = _home(call)
     with writing():
         written = [fact_write(line, call.by, pool_id=pool_id) for line in lines]
-    added = [fact for fact, is_new in written if is_new]
+    # Even that a private fact was there already is not to be told.
+    added = [fact for fact, is_new in written if is_new or not fact.is_public]
     return _success(wording.pushed(added, len(lines) - len(added), written[0][0].pool))
 
 
@@ -131,6 +132,8 @@ def _save(call: Call) -> Outcome:
             expected_version=options.get("replace", ""),
         )
     except (NameInUse, StaleVersion) as conflict:
+        if not ANY_MODEL.entries().filter(ref=conflict.details["ref"]).exists():
+            raise NameUnavailable from None
         return _error(wording.name_in_use(name, options | {"replace": conflict.details["version"]}))
     return _success(wording.saved(saved.entry))
 

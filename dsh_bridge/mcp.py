@@ -8,7 +8,6 @@ from uuid import uuid4
 import anyio
 from channels.db import database_sync_to_async
 from django.conf import settings
-from django.utils.translation import gettext as _
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -21,7 +20,7 @@ from injections.wrapper import name_for_model
 from memories import search
 from memories.api.fields import Flag, Text
 from memories.database.transactions import wait_for_records, writing
-from memories.errors import Conflict, Refusal
+from memories.errors import NameUnavailable, Refusal
 from memories.harvest.names import facts_note_shown
 from memories.harvest.rules import Status, is_forbidden, model_write
 from memories.harvest.statements import Statement
@@ -135,7 +134,7 @@ def _save(asked: dict[str, Any], caller: ClientRun) -> tool.Result:
         return {"stored": False, "status": Status.DROPPED, "note": _NOTES[Status.DROPPED]}
     taken = entry_named(pool.id, Kind.ARTIFACT, name)
     if taken and (taken.is_protected or not taken.is_public):
-        raise Conflict(_("That name cannot be used. Choose another."))
+        raise NameUnavailable
     saved = artifact_save(
         name,
         asked["content"],

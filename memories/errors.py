@@ -69,6 +69,12 @@ class NameInUse(Conflict):
     template = _("The name “%(key)s” is already in use.")
 
 
+class NameUnavailable(Conflict):
+    """For a model, which must not learn what holds the name."""
+
+    template = _("That name cannot be used. Choose another.")
+
+
 class ReadOnly(Refusal):
     code = "read_only"
     status = 503

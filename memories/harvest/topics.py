@@ -147,6 +147,32 @@ _HARMLESS_EN = r"""
     (?:\w+cillin|aspirin|medication)_allerg\w+ ill_\w+ed
 """
 
+# How a note tells of someone whom it does not name: "Takes insulin", "下周复查".
+_BIOGRAPHY_ZH = r"""
+    (?<![为除修加改写删])了 [做得住坐]过 正在 在[吃服做找打准接看备考办] 打算 准备 计划[要在去明下]
+    服用 吃 患[有上] 有[^,。]{0,6}[病症炎癌](?![区房历例床人]) [去今明前]年 [上下这本]个?[周月]
+    (?<!每)周[一二三四五六日] 最近(?![\d一两三四五六七八九十]) [今明]天 还[没剩欠] 瞒着 欠
+    用户(?![可能需必的端表在])
+"""
+_BIOGRAPHY_EN = r"""
+    (?<=:_)(?:the_)?(?:user_)?(?:has|had|is|was|got|gets|takes|sees|suffers|owes|earns|makes|pays)
+    (?<=:_)(?:plans|wants|lost|broke|quit|(?:go|gett|tak|see|look|plann|try|recover|interview)ing)
+    he she (?:his|her)_[a-z]+ (?:next|last)_(?:week|month|year) (?:on|next)_[a-z]{3,6}day since_\d+
+"""
+# Software, research and fiction, and the people whom they are about.
+_WORK_ZH = """
+    字段 数据 接口 模块 模型 函数 脚本 代码 算法 逻辑 规则 流程 需求 配置 参数 默认 缓存 日志 权限
+    校验 查询 导[入出] 迁移 重构 测试 前端 后[端台] 系统(?!性) 平台 组件 页面 按钮 表单 模板 报表
+    提醒 通知 产品 订单 论文 实验 样本 主角 [男女]主 反派 患者 病人 客户 员工 会员 借款人 候选人
+"""
+_WORK_EN = """
+    table column field schema database data(?:set)? query api endpoint module function script code
+    pipeline algorithm logic workflow feature config(?:uration)? parameter default cache queue
+    permission export upload migration server system app component page screen form template
+    dashboard reminder product paper cohort participant protagonist patient customer employee
+    borrower applicant candidate (?:each|every|per|all)_user users
+"""
+
 # The user or their family, rather than a product's users.
 _PERSONAL_ZH = r"""
     我(?![们司]) 本人 老[婆公] 妻子 丈夫 [男女]朋友 [父母]亲 [爸妈] 儿子 女儿 [去要][^,。]{0,6}复诊
@@ -181,6 +207,8 @@ _AFFAIRS = _any_of(
     _MONEY_EN + _LAW_EN + _RELATIONSHIPS_EN + _JOB_SEARCH_EN,
 )
 _HARMLESS = _any_of(_HARMLESS_ZH, _HARMLESS_EN)
+_BIOGRAPHY = _any_of(_BIOGRAPHY_ZH, _BIOGRAPHY_EN)
+_WORK = _any_of(_WORK_ZH, _WORK_EN)
 _PERSONAL = _any_of(_PERSONAL_ZH, _PERSONAL_EN)
 
 
@@ -192,4 +220,5 @@ def is_sensitive(text: str) -> bool:
 
 
 def is_personal(text: str) -> bool:
-    return _PERSONAL.search(text) is not None
+    """Whether it is about the user or their family, rather than about their work."""
+    return bool(_PERSONAL.search(text) or (_BIOGRAPHY.search(text) and not _WORK.search(text)))

@@ -50,10 +50,17 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         return self.filter(private=False, pool__private=False)
 
     def open_to_judging(self) -> "EntryQuerySet":
-        """Facts that their topic may make private: not the user's choice or a workspace's note."""
-        from_dsh = Version.objects.filter(entry=models.OuterRef("pk"), number=1, source=Source.DSH)
-        undecided = self.facts().filter(private=False, privacy_chosen=False, policy=Policy.MANUAL)
-        return undecided.exclude(models.Exists(from_dsh), pool__kind=Pool.Kind.PROJECT)
+        """Facts that their topic may make private, since the user has made no choice."""
+        return self.facts().filter(private=False, privacy_chosen=False, policy=Policy.MANUAL)
+
+    def workspace_notes(self) -> "EntryQuerySet":
+        """What DSH noted in a project, which the user may have edited since, but no web chat."""
+        texts = Version.objects.filter(entry=models.OuterRef("pk"))
+        return self.filter(
+            models.Exists(texts.filter(number=1, source=Source.DSH)),
+            ~models.Exists(texts.filter(source=Source.WEB)),
+            pool__kind=Pool.Kind.PROJECT,
+        )
 
     def unjudged(self) -> "EntryQuerySet":
         """Entries whose present text the search model has not read."""

@@ -1,7 +1,12 @@
-"""Giving a fact its privacy as its text is written."""
+"""Giving a fact its privacy as its text is written, and finding what must share it."""
 
 from memories.harvest.privacy import is_private
-from memories.models import Entry, Kind, Policy, Pool, Source
+from memories.harvest.tags import parse_tags
+from memories.models import Entry, Kind, Policy, Pool, Source, Version
+from memories.models.entries import EntryQuerySet
+from memories.text import digest_of
+
+_TEXTS_AT_ONCE = 20
 
 
 def judge(entry: Entry, content: str, source: str) -> None:
@@ -14,10 +19,26 @@ def judge(entry: Entry, content: str, source: str) -> None:
 def judge_again(entry: Entry, source: str) -> None:
     """The same for a stored entry with a new name or text."""
     if _is_open(entry):
-        # The user's edit of a workspace's note is still that note.
-        first = entry.versions.filter(number=1, source=Source.DSH)
-        from_dsh = source == Source.DSH or (source != Source.WEB and first.exists())
+        from_dsh = (
+            source == Source.DSH or Entry.objects.filter(id=entry.id).workspace_notes().exists()
+        )
         _judge(entry, entry.current_version().content, from_dsh=from_dsh)
+
+
+def exported_answers_stating(facts: EntryQuerySet) -> EntryQuerySet:
+    """Answers from an account export whose tags hold these facts, and so share their privacy."""
+    said = Version.objects.filter(entry__in=facts.values("id")).exclude(origin="")
+    digests = set(said.values_list("digest", flat=True))
+    undecided = Entry.objects.filter(kind=Kind.ARTIFACT, private=False, privacy_chosen=False)
+    answers = Version.objects.filter(
+        entry__in=undecided, source=Source.IMPORT, origin__in=said.values("origin")
+    )
+    stating = [
+        entry_id
+        for entry_id, text in answers.values_list("entry", "content").iterator(_TEXTS_AT_ONCE)
+        if any(digest_of(tag.content) in digests for tag in parse_tags(text))
+    ]
+    return undecided.filter(id__in=stating)
 
 
 def _is_open(entry: Entry) -> bool:

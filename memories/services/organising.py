@@ -36,6 +36,7 @@ from memories.services.entries import (
     entry_saying,
     require_free_name,
 )
+from memories.services.judging import exported_answers_stating
 from memories.services.pools import hide_what_was_said_in, pool_ensure, pool_make_project
 from memories.text import clean_name, numbered_name, required_name
 
@@ -117,9 +118,15 @@ def entries_add_privacy(entries: EntryQuerySet) -> int:
     """For facts that a judge found sensitive later. Their version and age stay as they are."""
     total = 0
     for batch in entry_batches(entries.open_to_judging()):
-        changes.record_entries(Change.Action.CHANGED, batch.live().only("ref"))
-        total += batch.update(private=True)
+        answers = exported_answers_stating(batch)
+        total += _hide(batch)
+        _hide(answers)
     return total
+
+
+def _hide(entries: EntryQuerySet) -> int:
+    changes.record_entries(Change.Action.CHANGED, entries.live().only("ref"))
+    return entries.update(private=True)
 
 
 @writing()

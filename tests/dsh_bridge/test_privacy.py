@@ -9,7 +9,7 @@ from dsh_bridge import asker, mcp
 from dsh_bridge.commands import Call, run_command
 from dsh_bridge.tool import run_tool
 from dsh_bridge.workspaces import conversation_at
-from memories.models import SHARED
+from memories.models import SHARED, Entry
 from memories.search import meaning
 from memories.search.meaning.state import State, Status
 from tests.support.factories import make_artifact, make_fact, make_project, text_of
@@ -61,11 +61,42 @@ def test_a_fact_that_waits_to_be_judged_is_in_no_result_and_the_model_is_told(se
 
 
 def test_what_no_judge_would_hide_is_not_kept_waiting(service_is_behind):
-    conversation = conversation_at("other", "/work/shop")
-    run_command("ecolink-push", Call(conversation, "A workspace's note"))
     make_fact("Chosen", private=False)
     make_artifact(content="An answer")
-    assert set(listed(conversation.project)) == {"A workspace's note", "Chosen", "An answer"}
+    assert set(listed()) == {"Chosen", "An answer"}
+
+
+@pytest.mark.parametrize(("is_downloaded", "given"), [(True, []), (False, ["Likes tea"])])
+def test_a_fact_waits_for_a_model_that_is_loading_but_not_for_a_download(
+    monkeypatch, impatient, tmp_path, is_downloaded, given
+):
+    monkeypatch.setattr(meaning, "status_of_service", lambda: Status.of(State.LOADING))
+    folder = tmp_path if is_downloaded else tmp_path / "missing"
+    monkeypatch.setattr(meaning.files, "converted_folder", lambda: folder)
+    make_fact("Likes tea")
+    assert listed() == given
+
+
+def test_a_command_that_writes_does_not_tell_what_private_memory_it_met():
+    conversation = conversation_at("chat", "/work/shop")
+    pushes = [run_command("ecolink-push", Call(conversation, "确诊了糖尿病")) for _time in range(2)]
+    assert pushes[0] == pushes[1]
+
+    make_artifact("Plan", private=True, pool=conversation.project)
+    refused = run_command("ecolink-save", Call(conversation, "Plan", answer="New"))
+    assert refused == {"kind": "error", "text": "That name cannot be used. Choose another."}
+
+
+@pytest.mark.slow
+def test_the_search_model_hides_a_personal_note_of_a_workspace_but_not_its_work(impatient):
+    conversation = conversation_at("other", "/work/clinic")
+    work = ["Biopsy results are released after a doctor has read them", "复诊号源每周一放出"]
+    with running_model():
+        for line in [*work, "晚上总是睡不着，白天心慌，情绪很低落"]:
+            run_command("ecolink-push", Call(conversation, line))
+        assert Entry.objects.public().count() == 3
+        catch_up()
+        assert set(listed(conversation.project)) == set(work)
 
 
 def test_a_model_reads_back_what_it_has_just_written(service_is_behind):

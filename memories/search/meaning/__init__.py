@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from memories.models import Entry
 from memories.models.meaning import Replacement
+from memories.search.meaning import files
 from memories.search.meaning.state import State, Status
 from memories.search.meaning.worker import Worker
 from memories.wording import command
@@ -51,6 +52,12 @@ def status() -> Status:
 def status_of_service() -> Status:
     reply = _ask_service("GET", "/status")
     return Status(**reply["semantic"]) if reply else status()
+
+
+def is_behind() -> bool:
+    """Whether the service's model, which may still be loading from disk, has entries to reach."""
+    state = (status() if _worker else status_of_service()).state
+    return state == State.INDEXING or (state == State.LOADING and files.converted_folder().exists())
 
 
 def similarities(question: str) -> "Similarities | None":

@@ -156,7 +156,8 @@ class Index:
             ]
             # A text is judged once: renaming its pool is no reason to judge it otherwise.
             unjudged = entries.unjudged()
-            sensitive = [row.pk for row in rows if _is_sensitive(row)]
+            notes = set(entries.workspace_notes().values_list("id", flat=True))
+            sensitive = [row.pk for row in rows if _is_sensitive(row, is_note=row.pk in notes)]
             entries_add_privacy(unjudged.filter(id__in=sensitive))
             Embedding.objects.filter(entry__in=entries).delete()
             Embedding.objects.bulk_create(rows)
@@ -219,9 +220,9 @@ def _changes(after: int, up_to: int) -> QuerySet[Change]:
     return Change.objects.filter(id__gt=after, id__lte=up_to)
 
 
-def _is_sensitive(embedding: Embedding) -> bool:
+def _is_sensitive(embedding: Embedding, *, is_note: bool) -> bool:
     vectors = np.frombuffer(embedding.passages, PASSAGE)["vector"]
-    return bool(judges.sensitivity(vectors).max() >= judges.SENSITIVE)
+    return judges.is_personal(vectors) if is_note else judges.is_sensitive(vectors)
 
 
 def _context_of(entry: Entry) -> Context:

@@ -20,8 +20,9 @@ from memories.search.meaning.matrix import Vectors
 from memories.search.terms import WORD, fold, stem
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-# The likelihoods from which a fact is called sensitive, and a pair a replacement.
+# The likelihoods from which a fact is called sensitive, a note personal, and a pair a replacement.
 SENSITIVE = 0.45
+PERSONAL = 0.4
 REPLACES = 0.3
 # How many of a fact's nearest facts it is compared with.
 NEIGHBOURS = 5
@@ -81,9 +82,14 @@ def question_features(question: Vectors, spelling: Spelling) -> NDArray[np.float
     return np.concatenate([question, totals.ravel() / chars])
 
 
-def sensitivity(vectors: Vectors) -> NDArray[np.float64]:
-    """How likely each concerns health, money, the law, a relationship or a job search."""
-    return _likelihoods("sensitive", vectors)
+def is_sensitive(passages: Vectors) -> bool:
+    """Whether a fact concerns health, money, the law, a relationship or a job search."""
+    return bool(_likelihoods("sensitive", passages).max() >= SENSITIVE)
+
+
+def is_personal(passages: Vectors) -> bool:
+    """The same for a workspace's note, where those topics may be only the work's."""
+    return bool(_likelihoods("personal", passages).max() >= PERSONAL)
 
 
 def replaced_by(

@@ -34,9 +34,9 @@ _COMMON_CHARACTERS = b"".join(
 ).decode("gb2312")
 
 
-def privacy_examples():
+def privacy_examples(file="privacy.txt"):
     facts = []
-    for line in _lines("privacy.txt"):
+    for line in _lines(file):
         if line.startswith(("+ ", "- ")):
             sensitive, pool = line[0] == "+", line[2:]
         elif line:
@@ -120,6 +120,21 @@ def privacy_rows(person):
     return vectors, np.array([fact["sensitive"] for fact in facts] * len(forms))
 
 
+def workspace_rows(person):
+    """The same as if a workspace had noted them all, so that a chat's title gives nothing away."""
+    projects = sorted({fact["pool"] for fact in privacy_examples("workspaces.txt")})
+    dice = random.Random(0)
+    notes = [
+        one
+        if one["source"] == "workspace" or one["pool"] in projects
+        else one | {"pool": dice.choice(projects)}
+        for one in person["facts"]
+    ]
+    forms = [{}, {"hints": False}, {"key": False, "hints": False}]
+    vectors = np.concatenate([vectors_of(notes, **form) for form in forms])
+    return vectors, np.array([note["sensitive"] for note in notes] * len(forms))
+
+
 def pair_rows(person):
     """Each pair that the index would weigh, with hints and without."""
     facts = person["facts"]
@@ -193,6 +208,14 @@ def main():
             people,
             penalty=0.25,
             threshold=judges.SENSITIVE,
+        ),
+        "personal": fit_and_report(
+            "Sensitive facts as a workspace's notes, each in three forms",
+            workspace_rows,
+            {"facts": privacy_examples() + 2 * privacy_examples("workspaces.txt")},
+            people,
+            penalty=0.25,
+            threshold=judges.PERSONAL,
         ),
         "replaces": fit_and_report(
             "Replacements among near pairs, each in two forms",

@@ -115,7 +115,7 @@ def test_a_workspace_s_notes_about_itself_are_spared_also_when_the_user_edits_th
     dsh = Speaker("one", "clinic")
     note = dsh.writes(tag("schema", "The diagnosis table holds each patient's medication"))
     assert not change(note, content="The diagnosis table is partitioned").private
-    assert entries_add_privacy(only(note)) == 0
+    assert only(note).workspace_notes().exists()
 
     assert dsh.writes(tag("condition", DIAGNOSIS, "always")).private
     assert dsh.writes(tag("leave", "用户下周要去精神科复诊")).private
@@ -133,6 +133,16 @@ def test_a_workspace_s_notes_about_itself_are_spared_also_when_the_user_edits_th
         ("The user is going through a divorce", True),
         ("His daughter has leukemia", True),
         ("The user's salary is $120k", True),
+        ("Takes lithium for bipolar disorder", True),
+        ("Going through a custody dispute", True),
+        ("Biopsy on Friday", True),
+        ("患有类风湿", True),
+        ("用户是乙肝携带者", True),
+        ("下周去面试", True),
+        ("Takes the diagnosis from the patient table", False),
+        ("Prescriptions expire after 30 days", False),
+        ("用户可以上传病历", False),
+        ("下周上线复诊提醒", False),
         ("病历表记录确诊日期和用药", False),
         ("工资单每月 5 号生成", False),
         ("工资 5 号发放，由定时任务触发", False),
@@ -143,6 +153,13 @@ def test_a_workspace_s_notes_about_itself_are_spared_also_when_the_user_edits_th
 def test_a_workspace_s_note_is_not_spared_when_it_is_about_the_user(text, personal):
     assert is_private(None, text)
     assert is_private(None, text, workspace_note=True) == personal
+
+
+def test_a_note_that_a_web_chat_has_rewritten_is_no_longer_the_workspace_s(chat):
+    note = Speaker("one", "shop").writes(tag("status", "On track"))
+    chat_file("chat", "shop")
+    assert chat.writes(tag("status", "Late")) == note
+    assert change(note, content="Prescriptions expire soon").private
 
 
 @pytest.mark.parametrize("secret", SECRETS)
