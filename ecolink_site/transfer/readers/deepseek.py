@@ -11,7 +11,7 @@ from artifacts.deepseek import Answer, Chat, Problem, decode_export, suggest_nam
 from ecolink_site.transfer.files import File
 from memories.harvest.privacy import answer_is_private, is_private
 from memories.harvest.tags import parse_tags
-from memories.models import UNDATED, Kind, Tombstone
+from memories.models import UNDATED, Kind
 from memories.services.importing.records import (
     CitationRecord,
     EntryRecord,
@@ -141,7 +141,7 @@ def _artifact(chat: Chat, answer: Answer) -> EntryRecord:
         private=says_private or answer_is_private(f"{chat.title} {name}", answer.received),
         hints=storable_name(chat.title),
         conversation=chat.id,
-        statements=tuple(Tombstone.statement(tag.key, digest_of(tag.content)) for tag in tags),
+        statements=tuple((tag.key, digest_of(tag.content)) for tag in tags),
     )
 
 

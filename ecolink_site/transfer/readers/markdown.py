@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from ecolink_site.transfer.files import File
 from ecolink_site.transfer.readers.front_matter import FrontMatter, split_front_matter
+from memories.harvest.privacy import holds_secret
 from memories.models import SHARED, Kind, Policy, Pool
 from memories.services.importing.records import (
     EntryRecord,
@@ -73,7 +74,11 @@ class Notes:
         self.pools[fields.pool_id] = PoolRecord(
             fields.pool_id, name, kind=fields.pool_kind, private=fields.pool_private
         )
-        is_judged = fields.private or fields.privacy_chosen or fields.digest == digest_of(body)
+        is_edited = fields.digest != digest_of(body)
+        # The choice to share a fact was not made for a password that is typed in later.
+        if is_edited and fields.kind == Kind.FACT and holds_secret(fields.name, body):
+            fields.private, fields.privacy_chosen = True, False
+        is_judged = fields.private or fields.privacy_chosen or not is_edited
         return EntryRecord(
             fields.id,
             [TextRecord(body, fields.date, origin=_origin(file), sources=fields.sources)],

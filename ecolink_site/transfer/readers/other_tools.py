@@ -61,7 +61,7 @@ def _is_keyed(document: Any, *, chosen: bool) -> bool:
 
 def _read_keyed(file: File, document: Any, report: Report) -> Records:
     report.formats.add(Format.KEYED_FACTS)
-    entries: dict[str, EntryRecord] = {}
+    entries: dict[UUID, EntryRecord] = {}
     for number, (key, item) in enumerate(_pairs(document), start=1):
         if not (value := _text(item, "value")):
             report.leave_out(
@@ -70,8 +70,9 @@ def _read_keyed(file: File, document: Any, report: Report) -> Records:
             )
             continue
         text = _text_of(file, value)
+        uuid = derived_id("keyed fact", key or value)
         entry = entries.setdefault(
-            key or value, EntryRecord(derived_id("keyed fact", key or value), [text], key or None)
+            uuid, EntryRecord(uuid, [text], key or None, is_known_by_key=True)
         )
         entry.importance = importance_of(item.get("importance"))
         if entry.current.content != value:
@@ -114,6 +115,8 @@ def _read_deepseek_plus(file: File, items: list[Any], report: Report) -> Records
         uuid = derived_id("deepseek++", _text(item, "syncId") or name, _text(item, "createdAt"))
         if uuid in entries and entries[uuid].current.content != content:
             uuid = derived_id(str(uuid), content)
+        if uuid in entries and entries[uuid].pool != pool_id:
+            uuid = derived_id(str(uuid), pool_id)
         entries[uuid] = EntryRecord(
             uuid,
             [_text_of(file, content, _time(item.get("updatedAt")))],
@@ -147,8 +150,13 @@ def read_mcp_memory(file: File, items: list[Any], report: Report) -> Records:
     for number, item in enumerate(items, start=1):
         match item:
             case {"name": str(name), "observations": list(observations)}:
-                said = observations or [_text(item, "entityType")]
-                statements += [f"{name}: {observation}" for observation in said]
+                said = [*map(_as_text, observations or [item.get("entityType")])]
+                statements += [f"{name}: {observation}" for observation in said if observation]
+                if not all(said):
+                    report.leave_out(
+                        _("“%(name)s” has an observation that is no text, which was left out."),
+                        name=brief(name),
+                    )
             case {"from": str(subject), "relationType": str(relation), "to": str(other)}:
                 statements.append(f"{subject} {relation.replace('_', ' ')} {other}")
             case _ if item != "":
@@ -174,5 +182,8 @@ def _text_of(file: File, content: str, timestamp: datetime = UNDATED) -> TextRec
 
 
 def _text(item: Any, name: str) -> str:
-    part = item.get(name) if isinstance(item, dict) else None
+    return _as_text(item.get(name) if isinstance(item, dict) else None)
+
+
+def _as_text(part: Any) -> str:
     return str(part).strip() if type(part) in {str, int, float} else ""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from datetime import datetime
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import PurePath, PureWindowsPath
 from uuid import UUID
 
@@ -83,9 +83,10 @@ class EntryImport:
         """Return the records that became new entries."""
         new = [record for record in records if self._is_new(record)]
         for record in new:
-            # A private text must not come back as a public artifact of another name.
+            # A private text must not come back as a public artifact of another name, or in its tag.
             if record.kind == Kind.ARTIFACT and not record.privacy_chosen:
-                record.private = record.private or record.current.digest in self._private_texts
+                texts = [record.current.digest, *(digest for _key, digest in record.statements)]
+                record.private = record.private or not self._private_texts.isdisjoint(texts)
         # Every free name goes to its owner before any is made up.
         for record in [record for record in new if not self._claim_own_name(record)]:
             self._rename(record)
@@ -112,7 +113,7 @@ class EntryImport:
             self._absorbed += (uuid for uuid in ids if uuid not in self._known)
         elif any(map(self._is_marked, _possible_ids(record))):
             self._count_erased(record, known=False)
-        elif not self.tombstones.isdisjoint(record.statements):
+        elif not self.tombstones.isdisjoint(starmap(Tombstone.statement, record.statements)):
             template = _("“%(name)s” states a fact that was erased here, and stays out.")
             self.report.leave_out(template, name=record)
         elif self._was_taken_in(record):
@@ -201,6 +202,8 @@ class EntryImport:
                 _("“%(name)s” has since been changed here, so the file's text was left out."),
                 name=record,
             )
+        elif record.is_known_by_key and not _is_next_export(record, entry):
+            self.undecided.append(_as_suggestion(record, entry))
         else:
             self._revise(entry, record)
 
@@ -298,6 +301,12 @@ def _is_newer(record: EntryRecord, entry: Entry) -> bool:
     return text.timestamp >= entry.timestamp or (from_same_file and not record.version)
 
 
+def _is_next_export(record: EntryRecord, entry: Entry) -> bool:
+    """Tools share a format. One tool's files differ in name only by a date or a number."""
+    names = record.current.origin, entry.current_version().origin
+    return len({"".join(filter(str.isalpha, name)) for name in names}) == 1
+
+
 def _has_gone_back(record: EntryRecord, entry: Entry) -> bool:
     """Whether the source that wrote the entry's text has since returned to an earlier one."""
     if record.current.digest == entry.digest or record.current.timestamp <= entry.timestamp:
@@ -315,8 +324,8 @@ def _as_suggestion(record: EntryRecord, fact: Entry) -> SuggestionRecord:
     return SuggestionRecord(
         id=derived_id("suggestion", str(_text_id(record, record.current))),
         content=record.current.content,
-        key=record.key or "",
-        pool=record.pool,
+        key=fact.key or "",
+        pool=fact.pool_id,
         importance=record.importance,
         origin=record.current.origin,
         timestamp=timezone.now(),

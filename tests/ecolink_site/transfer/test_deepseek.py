@@ -6,7 +6,7 @@ from django.db import connection
 
 from memories.errors import Invalid
 from memories.models import Entry, Preferences, Suggestion, Version
-from memories.services.organising import pools_merge
+from memories.services.organising import entries_add_privacy, pools_merge
 from memories.services.pools import pool_set_private
 from tests.ecolink_site.transfer.helpers import (
     IMPORTS,
@@ -205,6 +205,18 @@ def test_an_answer_that_ends_with_a_private_fact_is_private(tmp_path, said):
     run_import(export_of(tmp_path, a=[answer(1, "Knead. " * 99 + said)]), answers=True)
 
     assert (Entry.objects.count(), Entry.objects.public().count()) == (2, 0)
+
+
+@pytest.mark.parametrize("answers_first", [True, False])
+def test_so_is_one_whose_fact_only_the_search_model_finds_private(tmp_path, answers_first):
+    said = [answer(1, "# Bread"), answer(2, "# Walk\n" + tag("note", "The bank keeps calling"))]
+    export = export_of(tmp_path, a=said)
+
+    run_import(export, answers=answers_first)
+    entries_add_privacy(Entry.objects.facts())
+    run_import(export, answers=True)
+
+    assert [entry.preview for entry in Entry.objects.public()] == ["# Bread"]
 
 
 def test_a_chats_title_is_no_part_of_an_answers_name(tmp_path):

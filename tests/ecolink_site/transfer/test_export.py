@@ -360,6 +360,14 @@ def test_edits_in_the_vault_become_versions_and_are_judged(tmp_path):
     assert Entry.objects.get().private
 
 
+def test_a_password_typed_into_a_universal_fact_s_file_arrives_private(tmp_path):
+    head = f"ecolink: 1\nid: {'0' * 32}\nkind: fact\nclass: universal\nprivate: false"
+
+    run_import(write(tmp_path / "a.md", f"---\n{head}\n---\npassword: Zx81kd0q"))
+
+    assert list(Entry.objects.values_list("policy", "private")) == [("universal", True)]
+
+
 def test_a_file_duplicated_in_the_vault_is_a_memory_of_its_own(tmp_path):
     make_artifact("Plan", "For May", universal=True)
     export_markdown(tmp_path / "out")

@@ -71,6 +71,34 @@ def test_a_later_file_updates_a_value_unless_it_was_edited_here(tmp_path):
     assert_second_run_changes_nothing(tmp_path / "1.json")
 
 
+def test_another_tools_value_for_a_key_waits_for_review(tmp_path):
+    run_import(write(tmp_path / "dsm_memories.json", {"allergy": {"value": "Peanuts"}}))
+    other = write(tmp_path / "bds_memories.json", {"allergy": {"value": "Shrimp"}})
+
+    assert counts_of(run_import(other)) == {"suggestions": 1}
+
+    assert texts_by_name() == {"allergy": ["Peanuts"]}
+    assert Suggestion.objects.get(target__key="allergy").content == "Shrimp"
+    assert_second_run_changes_nothing(other)
+
+
+def test_two_deepseek_plus_projects_each_keep_an_equal_fact(tmp_path):
+    item = {"type": "topic", "name": "style", "content": "Tabs", "createdAt": 1, "scope": "project"}
+    file = write(tmp_path / "a.json", [item | {"projectId": one} for one in "ab"])
+
+    assert counts_of(run_import(file)) == {"facts": 2, "pools": 2}
+
+
+@pytest.mark.parametrize("observation", [None, " ", {"x": 1}])
+def test_an_mcp_observation_that_is_no_text_is_reported(tmp_path, observation):
+    entity = {"type": "entity", "name": "Ana", "observations": [observation, "Sails"]}
+
+    [note] = run_import(write(tmp_path / "memory.jsonl", entity)).notes
+
+    assert texts_by_name() == {None: ["Ana: Sails"]}
+    assert "“Ana” has an observation that is no text" in note
+
+
 @pytest.mark.parametrize(
     "text",
     [
