@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from injections.recall.block import line_for
-from injections.recall.lineage import lineages
+from injections.recall.lineage import lineages, sendable_successors
 from injections.recall.relevance import Weighed, facts_bearing_on, passages_bearing_on
 from injections.recall.relevance.signals import InForce
 from injections.selection import Budget, fitting, pickable
@@ -77,7 +77,7 @@ class Chooser:
         self._budget.room -= held_back
         waiting = [group for group in groups if not self._add(group)]
         self._budget.room += held_back
-        unsent = 0 if opening is None else self._add_opening(opening)
+        unsent = 0 if opening is None else self._add_opening(opening, entries)
         self._missed |= {group[0].entry.ref for group in waiting if not self._add(group)}
 
         passages = [
@@ -136,7 +136,7 @@ class Chooser:
     def _was_told(self, entry: Entry) -> bool:
         return entry.kind == Kind.FACT and (entry.id, entry.number) in self._told
 
-    def _add_opening(self, opening: EntryQuerySet) -> int:
+    def _add_opening(self, opening: EntryQuerySet, in_reach: EntryQuerySet) -> int:
         """Returns how many found no room."""
         gone = {item.entry.ref for item in self._items if len(item.text) == item.entry.chars}
         due = opening.exclude(ref__in=self._removed | gone)
@@ -147,10 +147,15 @@ class Chooser:
             item = self._whole(fact, "project" if fact.policy == Policy.PROJECT else "universal")
             return [] if self._was_told(fact) or self._has(item) else [item]
 
+        sent = []
         for fact in fitting(due.with_content(), self._budget, lambda fact: _cost(news(fact))):
             self._items += news(fact)
-            unsent -= 1
-        return unsent
+            sent.append(fact.id)
+        # The user chose these, so a guess that one is outdated adds to it and never holds it back.
+        for newer in sendable_successors(sent, in_reach):
+            if newer.ref not in self._removed and not self._was_told(newer):
+                self._add([self._whole(newer, "relevant")])
+        return unsent - len(sent)
 
     def _add(self, group: list[Item]) -> bool:
         new = [item for item in group if not self._has(item)]

@@ -39,6 +39,14 @@ def lineages(weighed: list[Weighed], in_reach: EntryQuerySet) -> list[Lineage]:
     return [lineage(one) for one in weighed]
 
 
+def sendable_successors(entry_ids: Collection[int], in_reach: EntryQuerySet) -> list[Entry]:
+    """The newer facts that seem to replace these, if they may go by themselves. Oldest first."""
+    if not (newer := set(_successors(entry_ids).values())):
+        return []
+    facts = in_reach.filter(id__in=_cleared(newer)).select_related("pool").with_content()
+    return list(facts.order_by("timestamp"))
+
+
 def _cleared(entry_ids: Collection[int]) -> set[int]:
     """Judged, and then still public: the search model may have hidden one since it was read."""
     judged = set(entry_ids) - meaning.unjudged(entry_ids)

@@ -173,3 +173,10 @@ def test_a_replacement_outside_the_named_pool_is_not_drawn_on(chat, old):
     replace(old, make_fact("Now at 3", "new", pool=make_chat("another")))
     reply = chat.asks(f"#shared {QUESTION}")
     assert (keys(reply), offered(reply)) == ([], {"old": "outdated"})
+
+
+@pytest.mark.parametrize(("private", "sent"), [(False, ["city", "moved"]), (True, ["city"])])
+def test_a_universal_fact_brings_the_one_that_seems_to_replace_it(chat, private, sent):
+    city = make_fact("Lives in Hangzhou", "city", universal=True, at=days_ago(30))
+    replace(city, make_fact("Has moved to Shanghai", "moved", private=private))
+    assert keys(chat.asks("hello")) == sent
