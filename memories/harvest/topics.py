@@ -123,6 +123,7 @@ _JOB_SEARCH_EN = r"""
 """
 # "Offer" in Chinese prose is a job's.
 _JOB_OFFER = re.compile(r"[\u4e00-\u9fff] ?offer")
+_CLAUSE_END = re.compile("[,;。]")
 # A key that starts with an animal, whose ailments embarrass nobody.
 _PET = re.compile(r"(?:user )?(?:pet|cat|kitten|dog|puppy|vet)s?\b(?! bite)")
 
@@ -152,7 +153,7 @@ _BIOGRAPHY_ZH = r"""
     (?<![为除修加改写删])了 [做得住坐]过 正在 在[吃服做找打准接看备考办] 打算 准备 计划[要在去明下]
     服用 吃 患[有上] 有[^,。]{0,6}[病症炎癌](?![区房历例床人]) [去今明前]年 [上下这本]个?[周月]
     (?<!每)周[一二三四五六日] 最近(?![\d一两三四五六七八九十]) [今明]天 还[没剩欠] 瞒着 欠
-    用户(?![可能需必的端表在])
+    请[了病]?假(?![单流申条审功]) 用户(?![可能需必的端表在])
 """
 _BIOGRAPHY_EN = r"""
     (?<=:_)(?:the_)?(?:user_)?(?:has|had|is|was|got|gets|takes|sees|suffers|owes|earns|makes|pays)
@@ -221,4 +222,8 @@ def is_sensitive(text: str) -> bool:
 
 def is_personal(text: str) -> bool:
     """Whether it is about the user or their family, rather than about their work."""
-    return bool(_PERSONAL.search(text) or (_BIOGRAPHY.search(text) and not _WORK.search(text)))
+    # The work may come up only as what is affected: "Has chemo on Tuesdays, so no deploys then".
+    telling = [text, *filter(is_sensitive, _CLAUSE_END.split(text))]
+    return bool(_PERSONAL.search(text)) or any(
+        _BIOGRAPHY.search(part) and not _WORK.search(part) for part in telling
+    )
