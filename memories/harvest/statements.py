@@ -24,6 +24,7 @@ from memories.models import (
     Version,
 )
 from memories.models.pools import POOL_CODE
+from memories.queries.lookup import entry_named
 from memories.queries.pools import projects
 from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
 
@@ -156,12 +157,12 @@ class Statement:
 
 
 def _has_made_up_key(fact: Entry) -> bool:
-    """Ecolink numbered it, so a model that was never shown it means another fact by that key."""
-    if not fact.key or fact.key == unnumbered(fact.key):
+    """It was numbered beside a namesake, so a model that never saw it means another fact."""
+    key = fact.key or ""
+    if key == unnumbered(key) or not entry_named(fact.pool_id, fact.kind, unnumbered(key)):
         return False
-    as_spelled = [Mention.name_for(fact.key, importance) for importance in Importance]
-    writes = fact.mentions.filter(role=Mention.Role.WROTE, number=1)
-    return writes.exclude(name__in=as_spelled).exists()
+    as_spelled = [Mention.name_for(key, importance) for importance in Importance]
+    return not fact.mentions.filter(role=Mention.Role.WROTE, name__in=as_spelled).exists()
 
 
 def _live(facts: Iterable[Entry]) -> list[Entry]:

@@ -60,9 +60,18 @@ def test_a_key_that_ecolink_numbered_corrects_its_fact_once_it_was_shown(chat):
     assert chat.writes(tag(chat.is_shown(second.entry), "An old dog")) == second.entry
 
 
-def test_a_key_that_a_model_numbered_is_an_ordinary_key(db):
-    step = Speaker("one", "shop").writes(tag("step_2", "Write the tests"))
-    assert Speaker("two", "shop").writes(tag("step_2", "Ship it")) == step
+def test_a_key_that_a_model_or_the_user_numbered_is_an_ordinary_key(db):
+    _first, step = Speaker("one", "shop").says(tag("step", "Plan"), tag("step_2", "Test"))
+    plan = make_fact("A beta", "plan_2027", pool="shop")
+    later = Speaker("two", "shop").says(tag("step_2", "Ship"), tag("plan_2027", "A launch"))
+    assert [outcome.entry for outcome in later] == [step.entry, plan]
+
+
+def test_a_fact_kept_beside_another_is_safe_from_a_model_s_own_numbering(db):
+    make_fact("3000", "port", pool=(shop := make_project()), policy=Policy.PROJECT)
+    suggestion_keep_both(Speaker("one", shop).says(tag("port", "6006"))[0].suggestion.uuid)
+    Speaker("two", shop).says(tag("port_2", "8025"))
+    assert {text for _pool, _key, text in facts()} == {"3000", "6006", "8025"}
 
 
 @pytest.mark.parametrize("again", [(PENICILLIN, MANGO), (MANGO, PENICILLIN), (MANGO,)])
