@@ -20,7 +20,7 @@ from memories.database.transactions import record_soon
 from memories.errors import Ambiguous, Invalid, Missing, Refusal
 from memories.harvest.names import facts_note_shown
 from memories.harvest.privacy import is_private
-from memories.models import Entry, Kind, Policy, Source
+from memories.models import Entry, Kind, Policy
 from memories.queries.catalog import DEFAULT_ROWS, MAX_ROWS, catalog_page
 from memories.queries.lookup import entry_find, version_find
 from memories.queries.pages import DEFAULT_PAGE_CHARS, MAX_PAGE_CHARS, body_page, sources_cited
@@ -33,7 +33,6 @@ Result = dict[str, Any]
 Shape = type[serializers.Serializer[Any]]
 
 _MAX_OTHER_PROJECTS = 30
-_USERS_OWN = (Source.ADMIN, Source.CLI, Source.API)
 _PAGE_FIELDS = ("kind", "version", "content", "offset", "totalChars", "nextOffset", "sources")
 
 
@@ -194,10 +193,8 @@ def _require_readable(entry: Entry, number: int, asker: Asker) -> None:
     pointers = own.filter(version=text, form=Snapshot.Form.POINTER)
     if pointers.exclude(status__in=[Snapshot.Status.CANCELLED, Snapshot.Status.WITHDRAWN]).exists():
         return
-    # A text that is not the user's own clears the mark of their choice.
-    since = entry.versions.filter(number__gt=number + 1).exclude(source__in=_USERS_OWN)
     is_sensitive = entry.kind == Kind.FACT and is_private(entry.key, text.content)
-    if entry.privacy_chosen or since.exists() or is_sensitive:
+    if text.was_private or is_sensitive or entry.versions.taken_elsewhere().contains(text):
         raise Missing(_("Only the user can give you that earlier text. Leave the number out."))
 
 

@@ -114,6 +114,7 @@ class PoolAdmin(ServiceAdmin):
         if not form.is_valid():
             consequence = _(
                 "Their memories move there, and their chats write there from now on. "
+                "A chat that takes in a project becomes one, and models see its title. "
                 "This cannot be undone."
             )
             return self.confirmation(

@@ -50,8 +50,7 @@ def _is_undone(fact: Entry, conversation: str) -> bool:
     writes = _writes(fact, conversation)
     if fact.trashed_at:
         return writes.exists()
-    # Only taking back leaves a text from the web chat that no conversation wrote.
-    restored = fact.versions.filter(number=fact.number, source=Source.WEB, origin="")
+    restored = fact.versions.filter(number=fact.number).restored()
     return restored.exists() and writes.filter(number=fact.number - 1).exists()
 
 

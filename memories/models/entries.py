@@ -178,6 +178,20 @@ class Entry(models.Model):
         return self.versions.get(number=self.number)
 
 
+class VersionQuerySet(models.QuerySet["Version"]):
+    def restored(self) -> "VersionQuerySet":
+        """Only taking back leaves a text from the web chat that no conversation wrote."""
+        return self.filter(source=Source.WEB, origin="")
+
+    def taken_elsewhere(self) -> "VersionQuerySet":
+        """Texts that a web chat wrote in the wrong project, and took along when it was refiled."""
+        same = Version.objects.filter(
+            origin=models.OuterRef("origin"), digest=models.OuterRef("digest")
+        )
+        copies = same.exclude(entry__pool=models.OuterRef("entry__pool"))
+        return self.filter(models.Exists(copies), source=Source.WEB).exclude(origin="")
+
+
 class Version(models.Model):
     """One text of an entry. An edit adds another; only erasing removes or replaces one."""
 
@@ -192,6 +206,10 @@ class Version(models.Model):
     content = models.TextField(_("text"))
     # What a searched answer's `[citation:N]` marks lead to: a list of {index, title, url}.
     sources = models.JSONField(_("sources"), default=list, blank=True)
+    # Its entry was private when it got a later text. Making that one public leaves this private.
+    was_private = models.BooleanField(default=False)
+
+    objects = VersionQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("version")

@@ -26,7 +26,7 @@ from memories.models import (
 )
 from memories.models.entries import new_version_code
 from memories.queries.lookup import entry_find, entry_named, version_find
-from memories.services.judging import judge, judge_again
+from memories.services.judging import hide_answers_stating, judge, judge_again
 from memories.services.pools import pool_for_writing
 from memories.text import (
     check_content,
@@ -229,6 +229,10 @@ def _rewrite(entry: Entry, content: str, sources: Sources | None, by: Provenance
     if sources is None and entry.kind == Kind.ARTIFACT:
         # An edited answer still has its citations.
         sources = entry.versions.values_list("sources", flat=True).get(number=entry.number)
+    if not entry.is_public:
+        entry.versions.filter(was_private=False).update(was_private=True)
+    elif not by.is_users_own:
+        entry.private = entry.versions.filter(digest=version.digest, was_private=True).exists()
     version.entry, version.sources = entry, list(sources or ())
     version.save(force_insert=True)
     entry.set_current(version)
@@ -272,9 +276,12 @@ def entry_update(
     entry = entry_at_version(handle, version)
     if keep_line_ends and content is not None:
         content = with_line_ends_of(entry.current_version().content, content)
-    return entry_revise(
+    entry_revise(
         entry, by, content=content, key=key, policy=policy, private=private, pool_id=pool_id
     )
+    if private:
+        hide_answers_stating(Entry.objects.filter(id=entry.id))
+    return entry
 
 
 @writing()

@@ -12,6 +12,7 @@ from memories.models import (
     Entry,
     Importance,
     Mention,
+    Policy,
     Pool,
     Source,
     Suggestion,
@@ -19,7 +20,7 @@ from memories.models import (
 )
 from memories.queries.lookup import entry_named
 from memories.queries.pools import chat_pool_id, pool_find
-from memories.services.entries import Provenance, entry_revise, fact_add_beside
+from memories.services.entries import Provenance, entry_revise, entry_saying, fact_add_beside
 from memories.services.organising import entries_relocate, pools_merge
 from memories.services.pools import (
     free_project_name,
@@ -28,6 +29,7 @@ from memories.services.pools import (
     pool_rename,
     pool_set_private,
 )
+from memories.services.trash import entries_trash
 from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
 
 
@@ -82,7 +84,7 @@ def chat_file(conversation: str, pool_id: str | None) -> None:
 
 
 def _take_along(conversation: str, before: str, after: str) -> None:
-    """Move what the chat brought or added, unless another conversation has made it its own."""
+    """Move what the chat brought or added, unless it has since become the project's own."""
     origin, mentions = conversation[:MAX_NAME_CHARS], Mention.of(conversation)
     brought = mentions.filter(role=Mention.Role.BROUGHT).values("entry")
     added = Version.objects.filter(number=1, origin=origin).values("entry")
@@ -90,7 +92,7 @@ def _take_along(conversation: str, before: str, after: str) -> None:
         conversation=digest_of(conversation)
     )
     own = Entry.objects.filter(Q(id__in=brought) | Q(id__in=added), pool=before)
-    own = own.exclude(id__in=rewritten.values("entry"))
+    own = own.exclude(id__in=rewritten.values("entry")).exclude(policy=Policy.PROJECT)
     if before == SHARED:
         own = own.exclude(Q(importance=Importance.ALWAYS) & ~Q(id__in=brought))
     ids = list(own.values_list("id", flat=True))
@@ -104,22 +106,50 @@ def _take_along(conversation: str, before: str, after: str) -> None:
 
 
 def _take_back_writes(conversation: str, before: str, after: str) -> None:
-    """A bare key that hit a fact of the wrong project: that gets its text back, and ours moves."""
-    origin = conversation[:MAX_NAME_CHARS]
+    """A bare key that hit a fact of the wrong project: that gets its text back, and ours move."""
     said = Mention.of(conversation).filter(entry__pool=before).exclude(message="")
-    latest = {mention.entry_id: mention for mention in said.order_by("id")}
-    for mention in latest.values():
-        fact = mention.entry
-        if mention.name != Mention.name_for(fact.key) or fact.trashed_at:
+    for fact in Entry.objects.live().filter(id__in=said.values("entry")).select_related("pool"):
+        by_bare_key = said.filter(entry=fact, name=Mention.name_for(fact.key))
+        if mentions := list(by_bare_key.order_by("id")):
+            _say_again(mentions, fact, conversation[:MAX_NAME_CHARS], after)
+            _give_back(fact, conversation[:MAX_NAME_CHARS])
+
+
+def _say_again(mentions: list[Mention], fact: Entry, origin: str, pool_id: str) -> None:
+    """In order, so that regenerating an answer later takes back just what that one said."""
+    copy = None
+    for mention in mentions:
+        if _was_undone(mention):
+            mention.delete()
             continue
-        ours = fact.versions.get(number=mention.number)
-        blank = Entry(pool_id=after, key=fact.key, hints=fact.hints, private=not fact.is_public)
-        by = Provenance(Source.WEB, origin, ours.timestamp, restricted=True)
-        copy = fact_add_beside(blank, ours.content, by)
-        theirs = fact.versions.exclude(origin=origin).order_by("number").last()
-        if theirs and theirs.number < fact.number and not fact.is_protected:
-            by = Provenance(Source.WEB, dated=theirs.timestamp, restricted=True)
-            entry_revise(fact, by, content=theirs.content)
-        said.filter(entry=fact).exclude(id=mention.id).delete()
-        mention.entry, mention.number = copy, copy.number
+        text = fact.versions.get(number=mention.number)
+        by = Provenance(Source.WEB, origin, text.timestamp, restricted=True)
+        private = text.was_private or not fact.is_public
+        holder = entry_saying(pool_id, fact.kind, copy.key if copy else fact.key, text.content)
+        mention.role = Mention.Role.REPEATED if holder else Mention.Role.WROTE
+        if not holder and copy:
+            copy.private |= private
+            holder = entry_revise(copy, by, content=text.content)
+        elif not holder:
+            blank = Entry(pool_id=pool_id, key=fact.key, hints=fact.hints, private=private)
+            holder = copy = fact_add_beside(blank, text.content, by)
+        mention.entry, mention.number = holder, holder.number
         mention.save()
+
+
+def _was_undone(mention: Mention) -> bool:
+    following = mention.entry.versions.filter(number=mention.number + 1)
+    return mention.role == Mention.Role.WROTE and following.restored().exists()
+
+
+def _give_back(fact: Entry, origin: str) -> None:
+    """Return to the last text that no refiled chat has taken away, or with none to the trash."""
+    if fact.is_protected:
+        return
+    taken = fact.versions.taken_elsewhere() | fact.versions.filter(origin=origin)
+    left = fact.versions.exclude(source=Source.WEB, digest__in=taken.values("digest"))
+    if text := left.order_by("number").last():
+        by = Provenance(Source.WEB, dated=text.timestamp, restricted=True)
+        entry_revise(fact, by, content=text.content)
+    else:
+        entries_trash(Entry.objects.filter(id=fact.id))

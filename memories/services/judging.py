@@ -1,8 +1,9 @@
-"""Giving a fact its privacy as its text is written, and finding what must share it."""
+"""Giving a fact its privacy as its text is written, and passing that on."""
 
+from memories import changes
 from memories.harvest.privacy import is_private
 from memories.harvest.tags import parse_tags
-from memories.models import Entry, Kind, Policy, Pool, Source, Version
+from memories.models import Change, Entry, Kind, Policy, Pool, Source, Version
 from memories.models.entries import EntryQuerySet
 from memories.text import digest_of
 
@@ -25,9 +26,15 @@ def judge_again(entry: Entry, source: str) -> None:
         _judge(entry, entry.current_version().content, from_dsh=from_dsh)
 
 
-def exported_answers_stating(facts: EntryQuerySet) -> EntryQuerySet:
-    """Answers from an account export whose tags hold these facts, and so share their privacy."""
-    said = Version.objects.filter(entry__in=facts.values("id")).exclude(origin="")
+def hide(entries: EntryQuerySet) -> int:
+    """Make them private, and leave their version and age. The caller is writing."""
+    changes.record_entries(Change.Action.CHANGED, entries.live().only("ref"))
+    return entries.update(private=True)
+
+
+def hide_answers_stating(entries: EntryQuerySet) -> None:
+    """An answer from an account export is as private as the facts in its tags."""
+    said = Version.objects.filter(entry__in=entries.facts().values("id")).exclude(origin="")
     digests = set(said.values_list("digest", flat=True))
     undecided = Entry.objects.filter(kind=Kind.ARTIFACT, private=False, privacy_chosen=False)
     answers = Version.objects.filter(
@@ -38,7 +45,8 @@ def exported_answers_stating(facts: EntryQuerySet) -> EntryQuerySet:
         for entry_id, text in answers.values_list("entry", "content").iterator(_TEXTS_AT_ONCE)
         if any(digest_of(tag.content) in digests for tag in parse_tags(text))
     ]
-    return undecided.filter(id__in=stating)
+    if stating:
+        hide(undecided.filter(id__in=stating))
 
 
 def _is_open(entry: Entry) -> bool:

@@ -36,7 +36,7 @@ from memories.services.entries import (
     entry_saying,
     require_free_name,
 )
-from memories.services.judging import exported_answers_stating
+from memories.services.judging import hide, hide_answers_stating
 from memories.services.pools import hide_what_was_said_in, pool_ensure, pool_make_project
 from memories.text import clean_name, numbered_name, required_name
 
@@ -103,6 +103,8 @@ def entries_set_reach(entries: EntryQuerySet, reach: str, by: Provenance, *, see
         _record_class(batch, wanted["policy"], by.source)
         # A version is only ever compared with the same entry's, so a batch can share one.
         total += entries_change(batch.exclude(**wanted), **wanted, version=new_version_code())
+        if reach == Reach.PRIVATE:
+            hide_answers_stating(batch)
     return total
 
 
@@ -118,15 +120,9 @@ def entries_add_privacy(entries: EntryQuerySet) -> int:
     """For facts that a judge found sensitive later. Their version and age stay as they are."""
     total = 0
     for batch in entry_batches(entries.open_to_judging()):
-        answers = exported_answers_stating(batch)
-        total += _hide(batch)
-        _hide(answers)
+        total += hide(batch)
+        hide_answers_stating(batch)
     return total
-
-
-def _hide(entries: EntryQuerySet) -> int:
-    changes.record_entries(Change.Action.CHANGED, entries.live().only("ref"))
-    return entries.update(private=True)
 
 
 @writing()

@@ -13,6 +13,7 @@ from memories.models import (
     SHARED,
     Change,
     Entry,
+    Kind,
     Mention,
     Pool,
     Source,
@@ -21,6 +22,7 @@ from memories.models import (
     Version,
 )
 from memories.queries.pools import pool_find, pool_ids_named, pool_with_id, projects
+from memories.services.judging import hide
 from memories.text import clean_name, first_free, required_name
 
 
@@ -116,9 +118,10 @@ def hide_what_was_said_in(pool_id: str) -> None:
         Q(id__in=tagged.filter(current).values("entry"))
         | Q(id__in=texts.filter(current).values("entry"))
     )
-    facts = said.facts().filter(private=False, privacy_chosen=False).exclude(pool=pool_id)
-    changes.record_entries(Change.Action.CHANGED, facts.live().only("ref"))
-    facts.update(private=True)
+    # An answer that the user saved is private only by their choice, unlike an export's.
+    exported = Q(id__in=texts.filter(source=Source.IMPORT).values("entry"))
+    undecided = said.filter(Q(kind=Kind.FACT) | exported, private=False, privacy_chosen=False)
+    hide(undecided.exclude(pool=pool_id))
     Suggestion.objects.filter(said_in__in=speakers).update(private=True)
 
 

@@ -17,7 +17,7 @@ from memories.models.entries import EntryQuerySet, new_version_code
 from memories.queries.suggestions import fact_replaced_by, suggestions_waiting
 from memories.services.bulk import entry_batches, in_batches
 from memories.services.entries import entry_at_version
-from memories.services.erasing_merges import merges_erase
+from memories.services.erasing_copies import copies_erase
 from memories.services.organising import Placed, entries_change, names_for
 from memories.text import digest_of, unnumbered
 
@@ -72,7 +72,7 @@ def entries_erase(entries: EntryQuerySet) -> int:
     _erase_suggestions(batches)
     for batch in batches:
         Tombstone.objects.bulk_create(_tombstones(batch))
-        merges_erase(batch)
+        copies_erase(batch)
         # Versions, mentions and vectors go with their entry, and snapshots with their version.
         batch.delete()
     # Ecolink's own pages log nothing; a line from any other could quote any memory.

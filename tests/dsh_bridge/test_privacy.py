@@ -12,7 +12,9 @@ from dsh_bridge.workspaces import conversation_at
 from memories.models import SHARED, Entry
 from memories.search import meaning
 from memories.search.meaning.state import State, Status
-from tests.support.factories import make_artifact, make_fact, make_project, text_of
+from memories.services.entries import entry_update
+from memories.services.pools import pool_set_private
+from tests.support.factories import BY_USER, make_artifact, make_fact, make_project, text_of
 from tests.support.search_model import catch_up, running_model
 
 pytestmark = pytest.mark.django_db
@@ -75,6 +77,15 @@ def test_a_fact_waits_for_a_model_that_is_loading_but_not_for_a_download(
     monkeypatch.setattr(meaning.files, "converted_folder", lambda: folder)
     make_fact("Likes tea")
     assert listed() == given
+
+
+def test_a_secret_that_was_edited_out_stays_unreadable_whatever_its_pool_goes_through():
+    fact = make_fact("The fob is behind the mailbox", pool=make_project(), private=True)
+    entry_update(fact.ref, fact.version, BY_USER, content="It takes a fob", private=False)
+    for private in (True, False):
+        pool_set_private(fact.pool_id, private=private)
+    assert over_mcp("read", ref=fact.ref)["content"] == "It takes a fob"
+    assert over_mcp("read", ref=fact.ref, number=1)["kind"] == "missing"
 
 
 def test_a_command_that_writes_does_not_tell_what_private_memory_it_met():

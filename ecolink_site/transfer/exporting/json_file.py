@@ -126,6 +126,7 @@ def _text_record(version: Version, requests: list[RequestRecord]) -> TextRecord:
         version.origin,
         tuple(requests),
         sources,
+        version.was_private,
     )
 
 

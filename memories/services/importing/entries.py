@@ -358,7 +358,7 @@ def _versions(record: EntryRecord) -> list[Version]:
     history = []
     for number, text in enumerate(record.versions, start=1):
         version = Provenance(text.source, text.origin, text.timestamp).version(text.content, number)
-        version.sources = list(map(asdict, text.sources))
+        version.sources, version.was_private = list(map(asdict, text.sources)), text.was_private
         history.append(version)
     return history
 

@@ -68,6 +68,7 @@ class TextRecord:
     origin: Label = ""
     requests: tuple[RequestRecord, ...] = ()
     sources: tuple[CitationRecord, ...] = ()
+    was_private: bool = False
 
     @property
     def digest(self) -> str:

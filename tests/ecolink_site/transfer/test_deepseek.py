@@ -4,9 +4,11 @@ import shutil
 import pytest
 from django.db import connection
 
+from memories import changes
 from memories.errors import Invalid
 from memories.models import Entry, Preferences, Suggestion, Version
-from memories.services.organising import entries_add_privacy, pools_merge
+from memories.services.entries import entry_update
+from memories.services.organising import entries_add_privacy, entries_set_reach, pools_merge
 from memories.services.pools import pool_set_private
 from tests.ecolink_site.transfer.helpers import (
     IMPORTS,
@@ -20,7 +22,15 @@ from tests.ecolink_site.transfer.helpers import (
     write,
     zipped,
 )
-from tests.support.factories import erase, make_artifact, make_chat, make_fact, make_project
+from tests.support.factories import (
+    BY_USER,
+    erase,
+    make_artifact,
+    make_chat,
+    make_fact,
+    make_project,
+    only,
+)
 from tests.support.installation import CASES
 from tests.support.tags import tag
 
@@ -215,6 +225,23 @@ def test_so_is_one_whose_fact_only_the_search_model_finds_private(tmp_path, answ
     run_import(export, answers=answers_first)
     entries_add_privacy(Entry.objects.facts())
     run_import(export, answers=True)
+
+    assert [entry.preview for entry in Entry.objects.public()] == ["# Bread"]
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda fact: entry_update(fact.ref, fact.version, BY_USER, private=True),
+        lambda fact: entries_set_reach(only(fact), "private", BY_USER, seen=changes.latest()),
+        lambda fact: pool_set_private(fact.pool_id, private=True),
+    ],
+)
+def test_so_is_one_whose_fact_or_chat_the_user_hides(tmp_path, hide):
+    chats = {"a": [answer(1, "# Shed\n" + tag("spot", "On the tree"))], "b": [answer(1, "# Bread")]}
+    run_import(export_of(tmp_path, **chats), answers=True)
+
+    hide(Entry.objects.get(key="spot"))
 
     assert [entry.preview for entry in Entry.objects.public()] == ["# Bread"]
 

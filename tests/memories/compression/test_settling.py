@@ -17,7 +17,7 @@ from memories.compression.settling import (
 )
 from memories.errors import Invalid, NameInUse, ReadOnly
 from memories.models import Entry, Merge, Pool
-from memories.services.erasing_merges import merges_erase
+from memories.services.erasing_copies import copies_erase
 from memories.services.trash import entries_erase, entries_trash
 from tests.memories.compression.helpers import add, found, pool_state, proposed_by_model
 from tests.support.factories import days_ago, edit, make_fact, only, text_of
@@ -181,7 +181,7 @@ def test_an_erased_text_stays_in_the_result_only_while_the_merge_stands(
         merge_undo(merge.id)
         entries_trash(only(goes))
 
-    merges_erase(only(goes))
+    copies_erase(only(goes))
 
     assert list(stays.versions.order_by("number").values_list("content", flat=True)) == history
     assert not Merge.objects.exists()

@@ -5,6 +5,7 @@ import pytest
 from memories import changes
 from memories.errors import StaleVersion
 from memories.harvest.privacy import answer_is_private, is_private
+from memories.harvest.undo import harvest_undo, harvest_withdraw
 from memories.models import SHARED, Entry, Policy, Reach, Source
 from memories.services.entries import NoProject, Protected, Provenance, entry_update, fact_write
 from memories.services.filing import chat_file, workspace_join
@@ -136,6 +137,8 @@ def test_a_workspace_s_notes_about_itself_are_spared_also_when_the_user_edits_th
         ("Takes lithium for bipolar disorder", True),
         ("Going through a custody dispute", True),
         ("Biopsy on Friday", True),
+        ("Has dialysis on Mondays, so no server work then", True),
+        ("下周要住院，接口先不改", True),
         ("患有类风湿", True),
         ("用户是乙肝携带者", True),
         ("下周去面试", True),
@@ -179,6 +182,17 @@ def test_the_user_s_choice_stands_for_their_own_edits_but_not_a_model_s(chat):
     assert not change(fact, content="糖尿病已控制").private
     assert entries_add_privacy(only(fact)) == 0
     assert chat.writes(tag("note", "糖尿病加重了")).private
+
+
+@pytest.mark.parametrize("how", ["undo", "regenerate"])
+def test_a_private_text_that_is_brought_back_is_private_again(chat, how):
+    chat.says(tag("door", "The key is under the pot", private="true"))
+    fact = change(chat.writes(tag("door", "The key is with a locksmith")), private=False)
+    if how == "undo":
+        harvest_undo(fact.ref, fact.version, "chat")
+    else:
+        harvest_withdraw("chat", ["2"])
+    assert (text_of(fact), fresh(fact).private) == ("The key is under the pot", True)
 
 
 def test_a_class_above_manual_clears_privacy(db):
