@@ -1,6 +1,7 @@
 """Markdown and text files. Each becomes an artifact named by its path, unless Ecolink wrote it."""
 
 import unicodedata
+from collections import Counter
 from datetime import datetime
 from uuid import UUID
 
@@ -28,7 +29,9 @@ MAX_NOTE_BYTES = 2 * MAX_CONTENT_BYTES
 class Notes:
     def __init__(self) -> None:
         self.entries: dict[UUID, tuple[File, EntryRecord]] = {}
+        # By a passing id for each pool and name that front matter gives, and how many files do.
         self.pools: dict[str, PoolRecord] = {}
+        self.votes = Counter[str]()
         # The first file with each name and text.
         self.firsts: dict[tuple[str, str], File] = {}
 
@@ -62,18 +65,42 @@ class Notes:
         return self._keep(other_file, other)
 
     def records(self) -> Records:
+        homes, pools = self._settle_pools()
         entries = [entry for _file, entry in self.entries.values()]
-        return Records(entries, list(self.pools.values()))
+        for entry in entries:
+            if written := self.pools.get(entry.pool):
+                entry.pool = homes[entry.pool]
+                if written.private and entry.pool != written.id:
+                    entry.private = True
+        return Records(entries, pools)
 
-    def _exported(self, file: File, fields: FrontMatter, body: str) -> EntryRecord:
-        # Someone has typed a project's name into the file of a shared memory.
-        if fields.pool_id == SHARED != fields.pool:
-            fields.pool_id = derived_id("markdown project", fields.pool).hex
-            fields.pool_kind = Pool.Kind.PROJECT
+    def _settle_pools(self) -> tuple[dict[str, str], list[PoolRecord]]:
+        """Where files disagree on a pool's name, someone has typed another project's into a few."""
+        homes: dict[str, str] = {}
+        pools: dict[str, PoolRecord] = {}
+        projects = {SHARED: SHARED}
+        for passing_id, _votes in self.votes.most_common():
+            pool = self.pools[passing_id]
+            if pool.id in pools or (pool.id == SHARED and pool.name):
+                made_up = derived_id("markdown project", pool.name).hex
+                pool = PoolRecord(made_up, pool.name, kind=Pool.Kind.PROJECT)
+            is_project = pool.kind == Pool.Kind.PROJECT and pool.name
+            homes[passing_id] = projects.setdefault(pool.name, pool.id) if is_project else pool.id
+            if homes[passing_id] == pool.id:
+                pools[pool.id] = pool
+        return homes, list(pools.values())
+
+    def _pool_of(self, file: File, fields: FrontMatter) -> str:
+        passing_id = digest_of(fields.pool_id, fields.pool)
         name = "" if fields.pool == fields.pool_id else fields.pool
-        self.pools[fields.pool_id] = PoolRecord(
+        self.pools[passing_id] = PoolRecord(
             fields.pool_id, name, kind=fields.pool_kind, private=fields.pool_private
         )
+        # A fact's folder has the name that its pool was exported with.
+        self.votes[passing_id] += 1 + (file.path.parent.name == fields.pool)
+        return passing_id
+
+    def _exported(self, file: File, fields: FrontMatter, body: str) -> EntryRecord:
         is_edited = fields.digest != digest_of(body)
         # The choice to share a fact was not made for a password that is typed in later.
         if is_edited and fields.kind == Kind.FACT and holds_secret(fields.name, body):
@@ -83,7 +110,7 @@ class Notes:
             fields.id,
             [TextRecord(body, fields.date, origin=_origin(file), sources=fields.sources)],
             fields.name or None,
-            fields.pool_id,
+            self._pool_of(file, fields),
             fields.kind,
             fields.policy,
             fields.importance,
@@ -92,6 +119,7 @@ class Notes:
             private=fields.private if is_judged else None,
             privacy_chosen=fields.privacy_chosen,
             hints=fields.hints,
+            exported_digest=fields.digest,
         )
 
 

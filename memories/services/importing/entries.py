@@ -75,7 +75,9 @@ class EntryImport:
         imported = texts.filter(entry__kind=Kind.ARTIFACT, source=Source.IMPORT)
         for origin, digest in imported.values_list("origin", "digest"):
             self._notes.add((_file_name(origin), digest))
-        unedited = imported.filter(entry__trashed_at=None, number=F("entry__number"))
+        unedited = texts.filter(
+            source=Source.IMPORT, entry__trashed_at=None, number=F("entry__number")
+        )
         files = unedited.values_list("origin", "entry")
         self._by_path = {origin: pk for origin, pk in files if PurePath(origin).is_absolute()}
 
@@ -191,11 +193,14 @@ class EntryImport:
     def _update(self, pk: int, record: EntryRecord) -> None:
         """Follow a source that has moved on since the last import, unless the pool has too."""
         had_at = self._digests[pk].get(record.current.digest)
-        if had_at and had_at >= record.current.timestamp:
+        # An editor leaves the date as it was, so only its path shows that a file has gone back.
+        is_followed = record.exported_digest and self._by_path.get(record.current.origin) == pk
+        has_returned = is_followed and had_at and had_at < max(self._digests[pk].values())
+        if had_at and had_at >= record.current.timestamp and not has_returned:
             self._complete(pk, record)
             return
         entry = Entry.objects.get(pk=pk)
-        if had_at and not _has_gone_back(record, entry):
+        if had_at and not (has_returned or _has_gone_back(record, entry)):
             self._complete(pk, record)
         elif entry.trashed_at or not _is_newer(record, entry):
             self.report.leave_out(
@@ -296,8 +301,14 @@ def _is_newer(record: EntryRecord, entry: Entry) -> bool:
     text, own = record.current, entry.current_version()
     if text.timestamp == UNDATED:
         return own.source == Source.IMPORT
+    # Whatever the clocks say, the source has had this very text and gone on from it.
+    if (own.digest, own.timestamp) in {(one.digest, one.timestamp) for one in record.versions}:
+        return True
     # An editor leaves the date as it was, so a file with an equal one is this version, edited.
-    from_same_file = own.origin == text.origin and PurePath(text.origin).is_absolute()
+    is_edited = record.exported_digest not in {"", text.digest} and own.source == Source.IMPORT
+    from_same_file = own.origin == text.origin and (
+        is_edited or PurePath(text.origin).is_absolute()
+    )
     return text.timestamp >= entry.timestamp or (from_same_file and not record.version)
 
 

@@ -107,6 +107,8 @@ class EntryRecord:
     folded_ids: tuple[UUID, ...] = ()
     # A file with no id of its own, which is known again by its path or by its text.
     is_note: Annotated[bool, Field(exclude=True)] = False
+    # For a file of a Markdown export: of the text that it had then, before any edit.
+    exported_digest: Annotated[str, Field(exclude=True)] = ""
     # Its id is made from its key, so another file with that id may speak of another fact.
     is_known_by_key: Annotated[bool, Field(exclude=True)] = False
     # For a model's answer: its chat, and the key and the text's digest of each of its tags.

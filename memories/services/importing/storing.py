@@ -32,7 +32,7 @@ from memories.services.importing.records import (
     SuggestionRecord,
 )
 from memories.services.importing.report import Count, Progress, Report
-from memories.services.pools import pool_ensure, pool_rename, pool_set_private
+from memories.services.pools import pool_ensure, pool_for_writing, pool_rename, pool_set_private
 from memories.text import digest_of
 
 
@@ -44,7 +44,7 @@ def records_store(records: Records, report: Report, progress: Progress) -> Reque
     # Read before the records' own tombstones join them: their entries have outlived those.
     tombstones = set(Tombstone.objects.values_list("digest", flat=True))
     _drop_deleted_pools(records, tombstones)
-    _store_pools(records)
+    _store_pools(records, report)
     entries = EntryImport(tombstones, report)
     added = entries.store(records.entries, progress)
     _name_chats(records.pools, {entry.pool for entry in added})
@@ -71,14 +71,14 @@ def _drop_deleted_pools(records: Records, tombstones: set[str]) -> None:
         entry.pool = SHARED if entry.pool in deleted else entry.pool
 
 
-def _store_pools(records: Records) -> None:
+def _store_pools(records: Records, report: Report) -> None:
     """Create the missing pools, and point records at the heirs of merged ones."""
     given = {pool.id: pool for pool in records.pools}
     present = set(Pool.objects.values_list("id", flat=True))
     # Heirs come first, so that forwarding takes one step and cannot loop.
     for pool in sorted(given.values(), key=lambda pool: bool(pool.merged_into)):
         if pool.id not in present:
-            _add_pool(pool)
+            _add_pool(pool, report)
     heir_of = cache(pool_ensure)
     _place_answers([entry for entry in records.entries if entry.conversation])
     homes = Pool.objects.in_bulk({heir_of(entry.pool) for entry in records.entries})
@@ -104,10 +104,13 @@ def _place_answers(answers: list[EntryRecord]) -> None:
                 answer.pool = home.id
 
 
-def _add_pool(pool: PoolRecord) -> None:
+def _add_pool(pool: PoolRecord, report: Report) -> None:
     heir = pool_ensure(pool.merged_into) if pool.merged_into and pool.id != SHARED else pool.id
     if heir == pool.id:
-        pool_ensure(pool.id, name=pool.name, kind=pool.kind)
+        added = pool_for_writing(pool.id, name=pool.name, kind=pool.kind)
+        if added.name not in {"", pool.name}:
+            template = _("The name “%(name)s” is in use, so the imported one is called “%(new)s”.")
+            report.note(template, name=pool.name, new=added.name)
     else:
         # Only a forwarding address, whose name need not be free.
         forwarding = {"name": pool.name, "kind": pool.kind, "merged_into_id": heir}

@@ -17,8 +17,8 @@ from ecolink_site.transfer.exporting.markdown_files import export_markdown, safe
 from ecolink_site.transfer.readers.front_matter import split_front_matter
 from memories.errors import Conflict, Invalid, Refusal
 from memories.harvest.rules import harvest_message
-from memories.models import Entry, Pool, Preferences, Source, Suggestion
-from memories.services.entries import Provenance, fact_write
+from memories.models import Entry, Pool, Preferences, Source, Suggestion, Version
+from memories.services.entries import Provenance, entry_update, fact_write
 from memories.services.organising import entries_move, pools_merge
 from memories.services.pools import (
     pool_delete,
@@ -40,9 +40,11 @@ from tests.ecolink_site.transfer.helpers import (
     run_import,
     texts_by_name,
     write,
+    zipped,
 )
 from tests.support.factories import (
     BY_USER,
+    days_ago,
     edit,
     erase,
     make_artifact,
@@ -358,6 +360,67 @@ def test_edits_in_the_vault_become_versions_and_are_judged(tmp_path):
 
     assert texts_by_name() == {"drink": ["Likes tea", "Likes coffee", "有抑郁症"]}
     assert Entry.objects.get().private
+
+
+@pytest.mark.parametrize(
+    ("pack", "texts"),
+    [(False, ["Redis", "Valkey", "Redis", "Valkey"]), (True, ["Redis", "Valkey", "Dragonfly"])],
+)
+def test_each_further_edit_in_the_vault_is_followed(tmp_path, pack, texts):
+    make_fact("Redis", "cache")
+    export_markdown(tmp_path / "out")
+    [file] = (tmp_path / "out").rglob("*.md")
+    original = file.read_bytes()
+
+    for text in texts[1:]:
+        edited = original.replace(b"Redis", text.encode())
+        given = write(tmp_path / "a.zip", zipped({"a.md": edited})) if pack else write(file, edited)
+        assert counts_of(run_import(given)) == {"updated": 1}
+        assert_second_run_changes_nothing(given)
+
+    assert texts_by_name() == {"cache": texts}
+
+
+@pytest.mark.parametrize("private", [False, True])
+@pytest.mark.parametrize("typed", ["博客", "旅行", "shared"])
+@pytest.mark.parametrize("key", ["a", "z"])
+def test_a_pool_retyped_in_one_file_moves_only_that_fact(tmp_path, key, typed, private):
+    shop = make_project("商城", private=private)
+    homes = {"a": "商城", "z": "商城", "post": "博客"}
+    for name in homes:
+        make_fact(name, name, pool=make_project("博客") if name == "post" else shop)
+    export_markdown(tmp_path / "out")
+    [file] = (tmp_path / "out").rglob(f"{key}.md")
+    write(file, file.read_text("utf-8").replace("商城", typed))
+    Entry.objects.all().delete()
+    Pool.objects.all().delete()
+
+    run_import(tmp_path / "out")
+
+    assert {fact.key: str(fact.pool) for fact in Entry.objects.all()} == homes | {key: typed}
+    assert Entry.objects.public().count() == (1 if private else 3)
+
+
+def test_a_correction_arrives_though_the_text_before_it_is_dated_in_the_future(tmp_path):
+    fact = make_fact("上海", "city")
+    Version.objects.update(timestamp=days_ago(-365))
+    Entry.objects.update(timestamp=days_ago(-365))
+    export_json(tmp_path / "first.json")
+    entry_update(fact.ref, fact.version, BY_USER, content="深圳")
+    export_json(tmp_path / "second.json")
+    Entry.objects.all().delete()
+
+    for name in ("first.json", "second.json"):
+        run_import(tmp_path / name)
+
+    assert texts_by_name() == {"city": ["上海", "深圳"]}
+
+
+def test_a_project_that_has_to_take_another_name_is_reported(tmp_path):
+    make_project("shop")
+    text = f"---\necolink: 1\nid: {'0' * 32}\nkind: fact\npool: shop\n---\nUses Go"
+
+    assert "“shop (2)”" in run_import(write(tmp_path / "a.md", text)).notes[0]
 
 
 def test_a_password_typed_into_a_universal_fact_s_file_arrives_private(tmp_path):
