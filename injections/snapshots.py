@@ -177,6 +177,11 @@ class Injection:
     def queue(self, portion: Portion, *, over_budget: bool = False) -> tuple[Snapshot, bool]:
         """Tell whether the snapshot is new. The caller is writing."""
         if same := self._held.get(portion.fingerprint):
+            # The budget may have shrunk since it was queued.
+            if over_budget and portion.form == Snapshot.Form.WHOLE and not same.despite_budget:
+                same.despite_budget = portion.cost > self.step.budget
+                same.save(update_fields=["despite_budget"])
+                announce(self.conversation)
             return same, False
         if portion.form == Snapshot.Form.POINTER and not self.entry.is_public:
             raise PrivatePointer

@@ -225,6 +225,8 @@ def _place(entry: Entry, name: str | None, pool_id: str | None, by: Provenance) 
 def _rewrite(entry: Entry, content: str, sources: Sources | None, by: Provenance) -> None:
     version = by.version(content, number=entry.number + 1)
     if version.digest == entry.digest:
+        if sources:
+            entry.versions.filter(number=entry.number, sources=[]).update(sources=list(sources))
         return
     if sources is None and entry.kind == Kind.ARTIFACT:
         # An edited answer still has its citations.

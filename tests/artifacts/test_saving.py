@@ -126,6 +126,15 @@ def test_sources_are_kept_beside_the_text_and_must_be_web_addresses(api):
     assert (version.content, version.sources) == ("Long[citation:1]", [source])
 
 
+def test_an_answer_that_is_saved_again_gains_the_sources_that_it_lacked(api):
+    source = {"index": 1, "title": "步道", "url": "https://example.org/1"}
+    version = save(api, "first", "Long[citation:1]").json()["version"]
+
+    save(api, "second", "Long[citation:1]", sources=[source], expectedVersion=version)
+
+    assert Version.objects.get().sources == [source]
+
+
 def test_a_text_that_was_edited_in_a_textarea_gets_its_line_ends_back(api):
     save(api, "first", "one\n2\nthree\n", editedFrom="one\r\ntwo\rthree\n")
 

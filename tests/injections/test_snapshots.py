@@ -189,6 +189,17 @@ def test_a_whole_text_goes_over_the_budget_when_the_user_insists_and_one_at_a_ti
     assert chat.click(first).status_code == 413
 
 
+def test_a_queued_text_that_no_longer_fits_can_still_be_sent_over_the_budget(api):
+    entry = make_artifact(content="甲" * 2500)
+    Chat(api).click(entry)
+    chat = Chat(api, budget=1000)
+    assert chat.step() == []
+
+    chat.click(entry, overBudget=True)
+
+    assert [body_of(text) for text in chat.step()] == ["甲" * 2500]
+
+
 def test_a_page_leaves_room_for_the_opening_and_stays_the_same_page_afterwards(api):
     make_fact("通" * 800, universal=True)
     entry, chat = make_artifact(content="一段话。\n\n" * 1000), Chat(api)
