@@ -214,7 +214,7 @@ def _lean(row: Result, entry: Entry, asker: Asker) -> Result:
         if row["kind"] != Kind.FACT:
             lean["kind"] = row["kind"]
         if row["partial"]:
-            lean |= {"partial": True, "chars": row["chars"]}
+            lean |= {"partial": True, "chars": row["chars"], "matchOffset": row.get("matchOffset")}
     elif row["number"] != entry.number:
         lean["number"] = row["number"]
     lean["date"] = row["timestamp"] and timezone.localdate(entry.timestamp).isoformat()

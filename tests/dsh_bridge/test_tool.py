@@ -110,6 +110,11 @@ def test_a_windows_workspace_is_the_same_however_its_path_is_written():
     assert workspace_at("C:\\Users\\Lin\\Shop\\") == workspace_at("c:/users/lin/Shop")
 
 
+def test_a_search_row_says_where_a_long_text_matches(ask):
+    make_artifact(content="Filler. " * 500 + "Redis")
+    assert ask("list", query="Redis")["items"][0]["matchOffset"] == 4000
+
+
 def test_a_list_with_no_query_is_the_projects_brief_in_lean_rows(ask):
     own = make_fact("Uses PostgreSQL", "database", pool=SHOP)
     shared = make_fact("Lives in Dali", "city")
