@@ -159,6 +159,7 @@ _BIOGRAPHY_EN = r"""
     (?<=:_)(?:the_)?(?:user_)?(?:has|had|is|was|got|gets|takes|sees|suffers|owes|earns|makes|pays)
     (?<=:_)(?:plans|wants|lost|broke|quit|(?:go|gett|tak|see|look|plann|try|recover|interview)ing)
     he she (?:his|her)_[a-z]+ (?:next|last)_(?:week|month|year) (?:on|next)_[a-z]{3,6}day since_\d+
+    (?:salary|income)_is_(?:about_)?[$€£¥]?\d+\w*
 """
 # Software, research and fiction, and the people whom they are about.
 _WORK_ZH = """

@@ -137,6 +137,7 @@ def test_a_workspace_s_notes_about_itself_are_spared_also_when_the_user_edits_th
         ("Takes lithium for bipolar disorder", True),
         ("Going through a custody dispute", True),
         ("Biopsy on Friday", True),
+        ("Salary is 140k", True),
         ("Has dialysis on Mondays, so no server work then", True),
         ("下周要住院，接口先不改", True),
         ("患有类风湿", True),
