@@ -45,9 +45,7 @@ class EntryVerb(Verb):
         try:
             return entry_find(" ".join(name), pool=pool)
         except Ambiguous as ambiguous:
-            if self.wants_json:
-                self.say_json({"error": ambiguous.as_json()})
-            else:
+            if not self.wants_json:
                 self.say("\n".join(map(describe_row, ambiguous.details["items"])))
             raise
 

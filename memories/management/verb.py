@@ -63,6 +63,8 @@ class Verb(BaseCommand):
         try:
             return super().execute(*args, **options)
         except Refusal as refusal:
+            if options.get("json"):
+                self.say_json({"error": refusal.as_json()})
             raise CommandError(str(refusal)) from refusal
 
     def say(self, line: str) -> None:
@@ -70,4 +72,4 @@ class Verb(BaseCommand):
 
     def say_json(self, value: object) -> None:
         """ASCII only, so that a script reads it alike in any console encoding."""
-        self.stdout.write(json.dumps(value, indent=2))
+        self.stdout.write(json.dumps(value, indent=2, default=str))

@@ -208,3 +208,10 @@ def test_a_program_that_holds_the_database_can_still_keep_records_after_a_restor
     execute(ecolink.database, "PRAGMA wal_checkpoint(TRUNCATE)")
 
     assert holder.api.post("/recall", json={"conversation": "c", "prompt": "Hi"}).status_code == 200
+
+
+def test_a_path_that_ends_in_a_slash_is_a_folder_though_it_is_new(ecolink, tmp_path):
+    for _time in range(2):
+        ecolink.run("backup", f"{tmp_path}/usb/backups/")
+
+    assert len(list((tmp_path / "usb" / "backups").glob("*.sqlite3"))) == 2

@@ -77,6 +77,17 @@ def test_a_shared_name_trashes_nothing(run):
     assert not Entry.objects.trashed().exists()
 
 
+def test_a_script_is_given_a_refusal_as_json(run, capsys, tmp_path):
+    plan, file = make_artifact("Plan"), tmp_path / "plan.md"
+    file.write_text("Another")
+
+    with pytest.raises(CommandError):
+        run("save", "Plan", str(file))
+
+    error = json.loads(capsys.readouterr().out)["error"]
+    assert (error["code"], error["version"]) == ("name_in_use", plan.version)
+
+
 def test_the_editor_changes_only_what_was_typed(run, editor):
     fact = make_fact("Likes tea\r\nA lot", "drink")
     drafts = editor("text.replace(b'tea', b'milk') + b'\\n'")

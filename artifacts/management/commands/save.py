@@ -51,6 +51,8 @@ class Command(EntryVerb):
                     expected_version=replace,
                 )
         except NameInUse as taken:
+            if self.wants_json:
+                raise
             advice = _("To save a new version of it, add: --replace %(version)s") % taken.details
             raise CommandError(f"{taken} {advice}") from taken
         self.report(_("Saved:"), saved.entry)

@@ -1,5 +1,5 @@
+import os
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -17,10 +17,13 @@ class Command(Verb):
         parser.add_argument(
             "path",
             nargs="?",
-            type=user_path,
             help=_("a file or folder; by default, the backup folder"),
         )
 
-    def handle(self, *, path: Path | None, **options: Any) -> None:
-        file = backups.take_elsewhere(path) if path else backups.take(backups.Reason.MANUAL)
+    def handle(self, *, path: str | None, **options: Any) -> None:
+        if path and path.endswith(("/", os.sep)):
+            user_path(path).mkdir(parents=True, exist_ok=True)
+        file = (
+            backups.take_elsewhere(user_path(path)) if path else backups.take(backups.Reason.MANUAL)
+        )
         self.say(_("Backed up to %s") % file)
