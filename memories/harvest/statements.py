@@ -19,6 +19,7 @@ from memories.models import (
     Kind,
     Mention,
     Pool,
+    Source,
     Suggestion,
     Tombstone,
     Version,
@@ -27,6 +28,9 @@ from memories.models.pools import POOL_CODE
 from memories.queries.lookup import entry_named
 from memories.queries.pools import projects
 from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
+
+# Not a year.
+_COUNTER = re.compile(r"_\d{1,3}\Z")
 
 
 class Statement:
@@ -159,10 +163,16 @@ class Statement:
 def _has_made_up_key(fact: Entry) -> bool:
     """It was numbered beside a namesake, so a model that never saw it means another fact."""
     key = fact.key or ""
-    if key == unnumbered(key) or not entry_named(fact.pool_id, fact.kind, unnumbered(key)):
+    if not _COUNTER.search(key):
         return False
-    as_spelled = [Mention.name_for(key, importance) for importance in Importance]
-    return not fact.mentions.filter(role=Mention.Role.WROTE, name__in=as_spelled).exists()
+    writes = fact.mentions.filter(role=Mention.Role.WROTE)
+    if writes.filter(name__in=[Mention.name_for(key, one) for one in Importance]).exists():
+        return False
+    # A suggestion that the user kept beside its fact has no mention.
+    return writes.filter(number=1).exists() or (
+        fact.versions.filter(number=1, source__in=[Source.WEB, Source.DSH, Source.MCP]).exists()
+        and entry_named(fact.pool_id, fact.kind, unnumbered(key)) is not None
+    )
 
 
 def _live(facts: Iterable[Entry]) -> list[Entry]:

@@ -13,9 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from memories.database.transactions import writing
 from memories.errors import Conflict, Missing, StaleVersion
 from memories.harvest.rules import harvest_exclude
-from memories.models import Change, Entry, HarvestedMessage, Mention, Source, Suggestion
-from memories.services.entries import Provenance, entry_revise
-from memories.services.organising import entries_change
+from memories.models import Entry, Fate, HarvestedMessage, Mention, Source, Suggestion
+from memories.services.organising import fact_fall_back
 from memories.services.suggestions import suggestions_withdraw
 
 
@@ -50,7 +49,7 @@ def _is_undone(fact: Entry, conversation: str) -> bool:
     writes = _writes(fact, conversation)
     if fact.trashed_at:
         return writes.exists()
-    restored = fact.versions.filter(number=fact.number).restored()
+    restored = fact.versions.filter(number=fact.number, fate=Fate.REPEATED)
     return restored.exists() and writes.filter(number=fact.number - 1).exists()
 
 
@@ -86,12 +85,6 @@ def _stands_on(mention: Mention) -> bool:
 
 
 def _take_back(fact: Entry, number: int, changed_at: datetime) -> None:
-    if number == 1:
-        only = Entry.objects.filter(id=fact.id)
-        entries_change(
-            only, Change.Action.DELETED, trashed_at=timezone.now(), changed_at=changed_at
-        )
-    else:
-        earlier = fact.versions.get(number=number - 1)
-        by = Provenance(Source.WEB, said_at=changed_at, dated=earlier.timestamp, restricted=True)
-        entry_revise(fact, by, content=earlier.content)
+    # A first text goes to the trash with its fact, and counts again if the user restores that.
+    fact.versions.filter(number=number, number__gt=1).update(fate=Fate.UNDONE)
+    fact_fall_back(fact, fact.versions.exclude(number=number), changed_at)

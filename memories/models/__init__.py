@@ -1,5 +1,5 @@
 from memories.models.changes import Change
-from memories.models.choices import Importance, Kind, Policy, Reach, Source
+from memories.models.choices import Fate, Importance, Kind, Policy, Reach, Source
 from memories.models.entries import UNDATED, ClassificationChange, Entry, Version
 from memories.models.harvest import HarvestedMessage, Mention, Preferences, Suggestion, Tombstone
 from memories.models.meaning import Embedding, Replacement
@@ -14,6 +14,7 @@ __all__ = [
     "ClassificationChange",
     "Embedding",
     "Entry",
+    "Fate",
     "HarvestedMessage",
     "Importance",
     "IndexPosition",

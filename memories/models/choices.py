@@ -44,3 +44,14 @@ class Source(models.TextChoices):
     API = "api", _("API")
     IMPORT = "import", _("Import")
     MERGE = "merge", _("Compression")
+
+
+class Fate(models.TextChoices):
+    """Why a version is none to return to, when a later one is taken back."""
+
+    # By the user, or by regenerating its answer.
+    UNDONE = "undone"
+    # To another project, with its chat.
+    MOVED = "moved"
+    # It only repeats an earlier one, in place of a text that was taken back.
+    REPEATED = "repeated"

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories.markdown import summary
-from memories.models.choices import Importance, Kind, Policy, Reach, Source
+from memories.models.choices import Fate, Importance, Kind, Policy, Reach, Source
 from memories.models.pools import Pool
 from memories.text import MAX_NAME_CHARS, PREVIEW_CHARS, digest_of, short_code
 
@@ -178,20 +178,6 @@ class Entry(models.Model):
         return self.versions.get(number=self.number)
 
 
-class VersionQuerySet(models.QuerySet["Version"]):
-    def restored(self) -> "VersionQuerySet":
-        """Only taking back leaves a text from the web chat that no conversation wrote."""
-        return self.filter(source=Source.WEB, origin="")
-
-    def taken_elsewhere(self) -> "VersionQuerySet":
-        """Texts that a web chat wrote in the wrong project, and took along when it was refiled."""
-        same = Version.objects.filter(
-            origin=models.OuterRef("origin"), digest=models.OuterRef("digest")
-        )
-        copies = same.exclude(entry__pool=models.OuterRef("entry__pool"))
-        return self.filter(models.Exists(copies), source=Source.WEB).exclude(origin="")
-
-
 class Version(models.Model):
     """One text of an entry. An edit adds another; only erasing removes or replaces one."""
 
@@ -206,10 +192,9 @@ class Version(models.Model):
     content = models.TextField(_("text"))
     # What a searched answer's `[citation:N]` marks lead to: a list of {index, title, url}.
     sources = models.JSONField(_("sources"), default=list, blank=True)
-    # Its entry was private when it got a later text. Making that one public leaves this private.
+    # Its entry was made public only with a later text, so this one stays private.
     was_private = models.BooleanField(default=False)
-
-    objects = VersionQuerySet.as_manager()
+    fate = models.CharField(max_length=8, choices=Fate, blank=True)
 
     class Meta:
         verbose_name = _("version")

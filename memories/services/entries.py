@@ -231,9 +231,7 @@ def _rewrite(entry: Entry, content: str, sources: Sources | None, by: Provenance
     if sources is None and entry.kind == Kind.ARTIFACT:
         # An edited answer still has its citations.
         sources = entry.versions.values_list("sources", flat=True).get(number=entry.number)
-    if not entry.is_public:
-        entry.versions.filter(was_private=False).update(was_private=True)
-    elif not by.is_users_own:
+    if not (entry.private or by.is_users_own):
         entry.private = entry.versions.filter(digest=version.digest, was_private=True).exists()
     version.entry, version.sources = entry, list(sources or ())
     version.save(force_insert=True)
@@ -254,6 +252,8 @@ def _reclassify(entry: Entry, policy: str, by: Provenance) -> None:
 def _choose_privacy(entry: Entry, private: bool | None, by: Provenance) -> bool:
     if private is None or (by.restricted and not private):
         return False
+    if entry.private and not private and entry.pk:
+        entry.versions.filter(number__lt=entry.number).update(was_private=True)
     entry.private, entry.privacy_chosen = private, True
     return True
 
@@ -281,7 +281,11 @@ def entry_update(
     entry_revise(
         entry, by, content=content, key=key, policy=policy, private=private, pool_id=pool_id
     )
-    if private:
+    return _with_its_answers(entry)
+
+
+def _with_its_answers(entry: Entry) -> Entry:
+    if not entry.is_public:
         hide_answers_stating(Entry.objects.filter(id=entry.id))
     return entry
 
@@ -316,7 +320,9 @@ def fact_write(
         existing = entry_saying(pool.id, Kind.FACT, None, content)
     if existing:
         existing.pool = pool
-        return entry_revise(existing, by, content=content, private=private), False
+        return _with_its_answers(
+            entry_revise(existing, by, content=content, private=private)
+        ), False
     blank = Entry(pool=pool, key=key, importance=importance)
     return entry_add(blank, content, by, private=private), True
 

@@ -1,9 +1,9 @@
 """Taking erased facts' words out of the histories of other facts."""
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
-from memories.models import Entry, Merge, Source, Version
-from memories.models.entries import EntryQuerySet, VersionQuerySet
+from memories.models import Entry, Fate, Merge, Source, Version
+from memories.models.entries import EntryQuerySet
 from memories.text import digest_of
 
 
@@ -28,14 +28,15 @@ def _forget_merged_text(merge: Merge) -> None:
 
 def _forget_misfiled_texts(entries: EntryQuerySet) -> None:
     """So does a refiled chat, in the fact that it overwrote in the wrong project."""
-    erased = Version.objects.filter(entry__in=entries)
-    same = Version.objects.filter(digest__in=erased.values("digest")).exclude(entry__in=entries)
-    left = same.filter(origin__in=erased.values("origin")).taken_elsewhere()
+    erased = Version.objects.filter(entry__in=entries).exclude(fate=Fate.MOVED)
+    moved = Version.objects.filter(fate=Fate.MOVED, digest__in=erased.values("digest"))
+    left = moved.filter(origin__in=erased.values("origin")).exclude(entry__in=entries)
     for version in left.exclude(digest=F("entry__digest")).select_related("entry"):
-        _overwrite(version.entry, version.entry.versions.filter(digest=version.digest))
+        texts = version.entry.versions.filter(digest=version.digest)
+        _overwrite(version.entry, texts.exclude(fate=""))
 
 
-def _overwrite(fact: Entry, versions: VersionQuerySet) -> bool:
+def _overwrite(fact: Entry, versions: QuerySet[Version]) -> bool:
     """Each earlier text becomes a repeat of another, since version numbers have no gaps."""
     earlier = list(versions.filter(number__lt=fact.number).order_by("number"))
     for version in earlier:
@@ -43,7 +44,7 @@ def _overwrite(fact: Entry, versions: VersionQuerySet) -> bool:
         repeat = Version.of(
             other.content, number=version.number, timestamp=version.timestamp, source=version.source
         )
-        repeat.entry, repeat.was_private = fact, other.was_private
+        repeat.entry, repeat.was_private, repeat.fate = fact, other.was_private, Fate.REPEATED
         version.delete()
         repeat.save()
     return bool(earlier)

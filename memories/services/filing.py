@@ -1,6 +1,7 @@
 """Putting a web chat, or a folder inside a workspace, under its project."""
 
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memories import changes
@@ -10,6 +11,7 @@ from memories.models import (
     SHARED,
     Change,
     Entry,
+    Fate,
     Importance,
     Mention,
     Policy,
@@ -21,7 +23,7 @@ from memories.models import (
 from memories.queries.lookup import entry_named
 from memories.queries.pools import chat_pool_id, pool_find
 from memories.services.entries import Provenance, entry_revise, entry_saying, fact_add_beside
-from memories.services.organising import entries_relocate, pools_merge
+from memories.services.organising import entries_relocate, fact_fall_back, pools_merge
 from memories.services.pools import (
     free_project_name,
     hide_what_was_said_in,
@@ -29,7 +31,6 @@ from memories.services.pools import (
     pool_rename,
     pool_set_private,
 )
-from memories.services.trash import entries_trash
 from memories.text import MAX_NAME_CHARS, digest_of, unnumbered
 
 
@@ -110,19 +111,24 @@ def _take_back_writes(conversation: str, before: str, after: str) -> None:
     said = Mention.of(conversation).filter(entry__pool=before).exclude(message="")
     for fact in Entry.objects.live().filter(id__in=said.values("entry")).select_related("pool"):
         by_bare_key = said.filter(entry=fact, name=Mention.name_for(fact.key))
-        if mentions := list(by_bare_key.order_by("id")):
+        if fact.policy == Policy.PROJECT:
+            by_bare_key.delete()
+        elif mentions := list(by_bare_key.order_by("id")):
             _say_again(mentions, fact, conversation[:MAX_NAME_CHARS], after)
-            _give_back(fact, conversation[:MAX_NAME_CHARS])
+            if not fact.is_protected:
+                fact_fall_back(fact, fact.versions.all(), max(fact.changed_at, timezone.now()))
 
 
 def _say_again(mentions: list[Mention], fact: Entry, origin: str, pool_id: str) -> None:
     """In order, so that regenerating an answer later takes back just what that one said."""
     copy = None
     for mention in mentions:
-        if _was_undone(mention):
+        text = fact.versions.get(number=mention.number)
+        if text.fate == Fate.UNDONE:
             mention.delete()
             continue
-        text = fact.versions.get(number=mention.number)
+        if mention.role == Mention.Role.WROTE:
+            fact.versions.filter(id=text.id).update(fate=Fate.MOVED)
         by = Provenance(Source.WEB, origin, text.timestamp, restricted=True)
         private = text.was_private or not fact.is_public
         holder = entry_saying(pool_id, fact.kind, copy.key if copy else fact.key, text.content)
@@ -135,21 +141,3 @@ def _say_again(mentions: list[Mention], fact: Entry, origin: str, pool_id: str) 
             holder = copy = fact_add_beside(blank, text.content, by)
         mention.entry, mention.number = holder, holder.number
         mention.save()
-
-
-def _was_undone(mention: Mention) -> bool:
-    following = mention.entry.versions.filter(number=mention.number + 1)
-    return mention.role == Mention.Role.WROTE and following.restored().exists()
-
-
-def _give_back(fact: Entry, origin: str) -> None:
-    """Return to the last text that no refiled chat has taken away, or with none to the trash."""
-    if fact.is_protected:
-        return
-    taken = fact.versions.taken_elsewhere() | fact.versions.filter(origin=origin)
-    left = fact.versions.exclude(source=Source.WEB, digest__in=taken.values("digest"))
-    if text := left.order_by("number").last():
-        by = Provenance(Source.WEB, dated=text.timestamp, restricted=True)
-        entry_revise(fact, by, content=text.content)
-    else:
-        entries_trash(Entry.objects.filter(id=fact.id))

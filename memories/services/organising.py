@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Value
+from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,6 +18,7 @@ from memories.models import (
     Change,
     ClassificationChange,
     Entry,
+    Fate,
     Kind,
     Policy,
     Pool,
@@ -24,6 +26,7 @@ from memories.models import (
     Source,
     Suggestion,
     Tombstone,
+    Version,
 )
 from memories.models.entries import EntryQuerySet, new_version_code
 from memories.queries.pools import pool_find
@@ -100,6 +103,9 @@ def entries_set_reach(entries: EntryQuerySet, reach: str, by: Provenance, *, see
     total = 0
     for batch in entry_batches(entries.live()):
         batch.update(privacy_chosen=True)
+        if reach != Reach.PRIVATE:
+            earlier = Version.objects.filter(number__lt=F("entry__number"), entry__private=True)
+            earlier.filter(entry__in=batch).update(was_private=True)
         _record_class(batch, wanted["policy"], by.source)
         # A version is only ever compared with the same entry's, so a batch can share one.
         total += entries_change(batch.exclude(**wanted), **wanted, version=new_version_code())
@@ -151,11 +157,13 @@ def entries_move(entries: EntryQuerySet, pool_id: str) -> Placed:
 
 def entries_relocate(entries: EntryQuerySet, pool_id: str, **columns: Any) -> Placed:
     """Put entries, trashed ones too, in another pool that exists. The caller is writing."""
-    is_project = Pool.objects.filter(id=pool_id, kind=Pool.Kind.PROJECT).exists()
+    pool = pool_find(pool_id)
     total = renamed = 0
     for batch in entry_batches(entries.newest_first()):
         batch.filter(pool__private=True, privacy_chosen=False).update(private=True)
-        if not is_project:
+        if pool.private:
+            hide_answers_stating(batch)
+        if pool.kind != Pool.Kind.PROJECT:
             homeless = batch.filter(policy=Policy.PROJECT)
             _record_class(homeless, Policy.MANUAL, Source.ADMIN)
             homeless.update(policy=Policy.MANUAL, version=new_version_code())
@@ -223,6 +231,20 @@ def pools_merge(pool_ids: Iterable[str], into: str) -> Placed:
     for pool in merged:
         changes.record(Change.Topic.POOL, Change.Action.CHANGED, pool.id)
     return placed
+
+
+def fact_fall_back(fact: Entry, texts: QuerySet[Version], changed_at: datetime) -> None:
+    """Return to the last of these texts that stands, or with none to the trash."""
+    if text := texts.filter(fate="").order_by("number").last():
+        by = Provenance(Source.WEB, said_at=changed_at, dated=text.timestamp, restricted=True)
+        latest = fact.number
+        entry_revise(fact, by, content=text.content)
+        fact.versions.filter(number__gt=latest).update(fate=Fate.REPEATED)
+    else:
+        only = Entry.objects.filter(id=fact.id)
+        entries_change(
+            only, Change.Action.DELETED, trashed_at=timezone.now(), changed_at=changed_at
+        )
 
 
 def entries_change(

@@ -9,10 +9,12 @@ from dsh_bridge import asker, mcp
 from dsh_bridge.commands import Call, run_command
 from dsh_bridge.tool import run_tool
 from dsh_bridge.workspaces import conversation_at
+from memories import changes
 from memories.models import SHARED, Entry
 from memories.search import meaning
 from memories.search.meaning.state import State, Status
 from memories.services.entries import entry_update
+from memories.services.organising import entries_set_reach
 from memories.services.pools import pool_set_private
 from tests.support.factories import BY_USER, make_artifact, make_fact, make_project, text_of
 from tests.support.search_model import catch_up, running_model
@@ -79,9 +81,14 @@ def test_a_fact_waits_for_a_model_that_is_loading_but_not_for_a_download(
     assert listed() == given
 
 
-def test_a_secret_that_was_edited_out_stays_unreadable_whatever_its_pool_goes_through():
-    fact = make_fact("The fob is behind the mailbox", pool=make_project(), private=True)
-    entry_update(fact.ref, fact.version, BY_USER, content="It takes a fob", private=False)
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_a_secret_that_was_edited_out_stays_unreadable_whatever_its_pool_goes_through(in_bulk):
+    fact = make_fact("The fob is behind the mailbox", pool=make_project())
+    fact = entry_update(fact.ref, fact.version, BY_USER, content="It takes a fob", private=True)
+    if in_bulk:
+        entries_set_reach(Entry.objects.all(), "manual", BY_USER, seen=changes.latest())
+    else:
+        entry_update(fact.ref, fact.version, BY_USER, private=False)
     for private in (True, False):
         pool_set_private(fact.pool_id, private=private)
     assert over_mcp("read", ref=fact.ref)["content"] == "It takes a fob"

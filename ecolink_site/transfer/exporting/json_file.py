@@ -16,6 +16,7 @@ from ecolink_site.transfer.readers.ecolink import OPENING, VERSION
 from memories.models import (
     ClassificationChange,
     Entry,
+    Fate,
     HarvestedMessage,
     Importance,
     Kind,
@@ -127,6 +128,7 @@ def _text_record(version: Version, requests: list[RequestRecord]) -> TextRecord:
         tuple(requests),
         sources,
         version.was_private,
+        Fate(version.fate) if version.fate else None,
     )
 
 

@@ -1,7 +1,6 @@
 """Markdown and text files. Each becomes an artifact named by its path, unless Ecolink wrote it."""
 
 import unicodedata
-from collections import Counter
 from datetime import datetime
 from uuid import UUID
 
@@ -29,9 +28,10 @@ MAX_NOTE_BYTES = 2 * MAX_CONTENT_BYTES
 class Notes:
     def __init__(self) -> None:
         self.entries: dict[UUID, tuple[File, EntryRecord]] = {}
-        # By a passing id for each pool and name that front matter gives, and how many files do.
+        # By a passing id for each pool and name that front matter gives.
         self.pools: dict[str, PoolRecord] = {}
-        self.votes = Counter[str]()
+        # Those with a file in the folder of that name, where the export put its facts.
+        self.confirmed: dict[str, PoolRecord] = {}
         # The first file with each name and text.
         self.firsts: dict[tuple[str, str], File] = {}
 
@@ -75,19 +75,23 @@ class Notes:
         return Records(entries, pools)
 
     def _settle_pools(self) -> tuple[dict[str, str], list[PoolRecord]]:
-        """Where files disagree on a pool's name, someone has typed another project's into a few."""
+        """A file in which someone has typed another project's name goes to that project."""
+        confirmed = self.confirmed.values()
+        projects = {one.name: one.id for one in confirmed if one.kind == Pool.Kind.PROJECT}
+        named = {SHARED, *projects.values()}
+        projects[SHARED] = SHARED
         homes: dict[str, str] = {}
-        pools: dict[str, PoolRecord] = {}
-        projects = {SHARED: SHARED}
-        for passing_id, _votes in self.votes.most_common():
-            pool = self.pools[passing_id]
-            if pool.id in pools or (pool.id == SHARED and pool.name):
+        pools = {pool.id: pool for pool in confirmed}
+        for passing_id, pool in self.pools.items():
+            home = pool
+            if pool.name and passing_id not in self.confirmed and pool.id in named:
                 made_up = derived_id("markdown project", pool.name).hex
-                pool = PoolRecord(made_up, pool.name, kind=Pool.Kind.PROJECT)
-            is_project = pool.kind == Pool.Kind.PROJECT and pool.name
-            homes[passing_id] = projects.setdefault(pool.name, pool.id) if is_project else pool.id
-            if homes[passing_id] == pool.id:
-                pools[pool.id] = pool
+                home = PoolRecord(
+                    projects.get(pool.name, made_up), pool.name, kind=Pool.Kind.PROJECT
+                )
+            homes[passing_id] = home.id
+            if home is pool or home.id != SHARED:
+                pools.setdefault(home.id, home)
         return homes, list(pools.values())
 
     def _pool_of(self, file: File, fields: FrontMatter) -> str:
@@ -96,8 +100,9 @@ class Notes:
         self.pools[passing_id] = PoolRecord(
             fields.pool_id, name, kind=fields.pool_kind, private=fields.pool_private
         )
-        # A fact's folder has the name that its pool was exported with.
-        self.votes[passing_id] += 1 + (file.path.parent.name == fields.pool)
+        is_in_its_folder = file.path.parent.name == fields.pool and fields.pool_id != SHARED
+        if is_in_its_folder:
+            self.confirmed[passing_id] = self.pools[passing_id]
         return passing_id
 
     def _exported(self, file: File, fields: FrontMatter, body: str) -> EntryRecord:

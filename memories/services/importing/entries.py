@@ -78,8 +78,10 @@ class EntryImport:
         unedited = texts.filter(
             source=Source.IMPORT, entry__trashed_at=None, number=F("entry__number")
         )
-        files = unedited.values_list("origin", "entry")
-        self._by_path = {origin: pk for origin, pk in files if PurePath(origin).is_absolute()}
+        files = unedited.values_list("origin", "entry__kind", "entry")
+        self._by_path = {
+            (origin, kind): pk for origin, kind, pk in files if PurePath(origin).is_absolute()
+        }
 
     def store(self, records: list[EntryRecord], progress: Progress) -> list[EntryRecord]:
         """Return the records that became new entries."""
@@ -108,10 +110,11 @@ class EntryImport:
         pk = next((self._known[uuid] for uuid in ids if uuid in self._known), None)
         if not self._drop_erased_texts(record):
             self._count_erased(record, known=pk is not None)
-        elif record.is_note and (follower := self._by_path.get(record.current.origin)):
+        elif record.is_note and (follower := self._follower(record)):
             self._follow_file(follower, record)
         elif pk:
             self._update(pk, record)
+            _mark_earlier_texts(pk, record)
             self._absorbed += (uuid for uuid in ids if uuid not in self._known)
         elif any(map(self._is_marked, _possible_ids(record))):
             self._count_erased(record, known=False)
@@ -127,6 +130,10 @@ class EntryImport:
         else:
             return True
         return False
+
+    def _follower(self, record: EntryRecord) -> int | None:
+        """The entry whose text came from this very file."""
+        return self._by_path.get((record.current.origin, record.kind))
 
     def _is_marked(self, uuid: UUID) -> bool:
         return bool(self.tombstones) and Tombstone.identity(uuid) in self.tombstones
@@ -194,7 +201,7 @@ class EntryImport:
         """Follow a source that has moved on since the last import, unless the pool has too."""
         had_at = self._digests[pk].get(record.current.digest)
         # An editor leaves the date as it was, so only its path shows that a file has gone back.
-        is_followed = record.exported_digest and self._by_path.get(record.current.origin) == pk
+        is_followed = record.exported_digest and self._follower(record) == pk
         has_returned = is_followed and had_at and had_at < max(self._digests[pk].values())
         if had_at and had_at >= record.current.timestamp and not has_returned:
             self._complete(pk, record)
@@ -297,6 +304,12 @@ def _keep_texts(record: EntryRecord, keeps: Callable[[TextRecord], bool]) -> boo
     return keeps(record.current)
 
 
+def _mark_earlier_texts(pk: int, record: EntryRecord) -> None:
+    if hidden := [text.digest for text in record.versions if text.was_private]:
+        earlier = Version.objects.filter(entry=pk, number__lt=F("entry__number"))
+        earlier.filter(digest__in=hidden).update(was_private=True)
+
+
 def _is_newer(record: EntryRecord, entry: Entry) -> bool:
     text, own = record.current, entry.current_version()
     if text.timestamp == UNDATED:
@@ -369,7 +382,8 @@ def _versions(record: EntryRecord) -> list[Version]:
     history = []
     for number, text in enumerate(record.versions, start=1):
         version = Provenance(text.source, text.origin, text.timestamp).version(text.content, number)
-        version.sources, version.was_private = list(map(asdict, text.sources)), text.was_private
+        version.sources = list(map(asdict, text.sources))
+        version.was_private, version.fate = text.was_private, text.fate or ""
         history.append(version)
     return history
 

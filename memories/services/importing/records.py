@@ -9,7 +9,17 @@ from uuid import UUID, uuid5
 from pydantic import AfterValidator, AwareDatetime, Field, with_config
 
 from memories.harvest.tags import Tag
-from memories.models import SHARED, UNDATED, Importance, Kind, Policy, Pool, Source, Suggestion
+from memories.models import (
+    SHARED,
+    UNDATED,
+    Fate,
+    Importance,
+    Kind,
+    Policy,
+    Pool,
+    Source,
+    Suggestion,
+)
 from memories.text import MAX_NAME_CHARS, digest_of
 
 # Never to change: a second import recognises entries by the ids derived from it.
@@ -69,6 +79,7 @@ class TextRecord:
     requests: tuple[RequestRecord, ...] = ()
     sources: tuple[CitationRecord, ...] = ()
     was_private: bool = False
+    fate: Fate | None = None
 
     @property
     def digest(self) -> str:

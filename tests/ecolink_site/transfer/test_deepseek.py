@@ -8,7 +8,12 @@ from memories import changes
 from memories.errors import Invalid
 from memories.models import Entry, Preferences, Suggestion, Version
 from memories.services.entries import entry_update
-from memories.services.organising import entries_add_privacy, entries_set_reach, pools_merge
+from memories.services.organising import (
+    entries_add_privacy,
+    entries_move,
+    entries_set_reach,
+    pools_merge,
+)
 from memories.services.pools import pool_set_private
 from tests.ecolink_site.transfer.helpers import (
     IMPORTS,
@@ -235,6 +240,7 @@ def test_so_is_one_whose_fact_only_the_search_model_finds_private(tmp_path, answ
         lambda fact: entry_update(fact.ref, fact.version, BY_USER, private=True),
         lambda fact: entries_set_reach(only(fact), "private", BY_USER, seen=changes.latest()),
         lambda fact: pool_set_private(fact.pool_id, private=True),
+        lambda fact: entries_move(only(fact), make_project(private=True)),
     ],
 )
 def test_so_is_one_whose_fact_or_chat_the_user_hides(tmp_path, hide):

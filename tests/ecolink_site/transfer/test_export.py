@@ -48,6 +48,7 @@ from tests.support.factories import (
     edit,
     erase,
     make_artifact,
+    make_chat,
     make_fact,
     make_project,
     only,
@@ -399,6 +400,42 @@ def test_a_pool_retyped_in_one_file_moves_only_that_fact(tmp_path, key, typed, p
 
     assert {fact.key: str(fact.pool) for fact in Entry.objects.all()} == homes | {key: typed}
     assert Entry.objects.public().count() == (1 if private else 3)
+
+
+def test_two_exports_of_a_chat_that_was_renamed_make_no_project(tmp_path):
+    make_fact("Speaks Czech", "language", pool=make_chat("chat", "Notes on Marta"))
+    export_markdown(tmp_path / "first")
+    pool_rename("chat", "Neighbours")
+    make_fact("Has a dog", "pet", pool="chat")
+    export_markdown(tmp_path / "second")
+    Entry.objects.all().delete()
+    Pool.objects.all().delete()
+
+    run_import(tmp_path)
+
+    assert set(Entry.objects.values_list("pool", "pool__kind")) == {("chat", "chat")}
+
+
+def test_a_file_that_has_lost_its_marker_replaces_no_fact(tmp_path):
+    text = f"---\necolink: 1\nid: {'0' * 32}\nkind: fact\nname: db\n---\nMySQL"
+    for saved in (text, text.replace("ecolink: 1\n", "")):
+        run_import(write(tmp_path / "a.md", saved))
+
+    assert texts_by_name()["db"] == ["MySQL"]
+
+
+def test_a_later_export_keeps_its_earlier_private_texts_private(tmp_path):
+    fact = make_fact("It takes a key", "gate")
+    export_json(tmp_path / "first.json")
+    for text, private in (("The fob is behind the mailbox", True), ("It takes a fob", False)):
+        fact = entry_update(fact.ref, fact.version, BY_USER, content=text, private=private)
+    export_json(tmp_path / "second.json")
+    Entry.objects.all().delete()
+
+    for name in ("first.json", "second.json"):
+        run_import(tmp_path / name)
+
+    assert Version.objects.get(number=2).was_private
 
 
 def test_a_correction_arrives_though_the_text_before_it_is_dated_in_the_future(tmp_path):

@@ -62,7 +62,7 @@ def test_a_key_that_ecolink_numbered_corrects_its_fact_once_it_was_shown(chat):
 
 def test_a_key_that_a_model_or_the_user_numbered_is_an_ordinary_key(db):
     _first, step = Speaker("one", "shop").says(tag("step", "Plan"), tag("step_2", "Test"))
-    plan = make_fact("A beta", "plan_2027", pool="shop")
+    _plan, plan = (make_fact("A beta", key, pool="shop") for key in ("plan", "plan_2027"))
     later = Speaker("two", "shop").says(tag("step_2", "Ship"), tag("plan_2027", "A launch"))
     assert [outcome.entry for outcome in later] == [step.entry, plan]
 

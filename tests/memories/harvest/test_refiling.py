@@ -3,15 +3,26 @@
 import json
 
 import pytest
+from django.db import transaction
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dsh_bridge.asker import Asker
 from dsh_bridge.tool import run_tool
 from memories.harvest.undo import harvest_undo, harvest_withdraw
-from memories.models import Entry, Policy, Version
-from memories.services.entries import entry_update
+from memories.models import Entry, Policy, Source, Version
+from memories.services.entries import Provenance, entry_update, fact_write
 from memories.services.filing import chat_file
 from tests.memories.harvest.speaking import Speaker, fresh
-from tests.support.factories import BY_USER, erase, facts, make_fact, make_project, text_of
+from tests.support.factories import (
+    BY_USER,
+    erase,
+    facts,
+    make_fact,
+    make_project,
+    text_of,
+    texts_of,
+)
 from tests.support.tags import tag
 
 
@@ -79,16 +90,57 @@ def test_two_such_chats_leave_the_project_as_it_was(wrong, order, had):
     assert facts() == moved | {(wrong, "db", text) for text in had}
 
 
+TEXTS = st.sampled_from(["SQLite", "MySQL", "Oracle"])
+
+
+@given(st.lists(st.tuples(st.sampled_from(["chat", "other"]), TEXTS, st.booleans()), max_size=5))
+def test_each_project_is_left_with_the_last_text_that_is_its_own(theirs, right, writes):
+    with transaction.atomic():
+        chat_file("other", theirs.pool_id)
+        speakers = {name: Speaker(name) for name in ("chat", "other")}
+        last = {"other": "SQLite"}
+        for name, text, is_undone in writes:
+            if text == text_of(theirs):
+                continue
+            fact = speakers[name].writes(tag("db", text))
+            if is_undone:
+                harvest_undo(fact.ref, fact.version, name)
+            else:
+                last[name] = text
+
+        chat_file("chat", right)
+
+        homes = {"chat": right, "other": theirs.pool_id}
+        assert facts() == {(homes[name], "db", text) for name, text in last.items()}
+        transaction.set_rollback(True)
+
+
+def test_a_text_that_the_extension_wrote_is_given_back_too(chat, wrong, right):
+    fact_write("SQLite", Provenance(Source.WEB, restricted=True), key="db", pool_id=wrong)
+    chat.says(tag("db", "MySQL"))
+
+    chat_file("chat", right)
+
+    assert facts() == {(wrong, "db", "SQLite"), (right, "db", "MySQL")}
+
+
+def test_erasing_the_wrong_projects_fact_leaves_the_history_that_moved(chat, theirs, right):
+    for text in ("MySQL", "MySQL 8"):
+        chat.says(tag("db", text))
+    chat_file("chat", right)
+
+    erase(theirs)
+
+    assert texts_of(Entry.objects.get()) == ["MySQL", "MySQL 8"]
+
+
 def test_a_fact_that_the_user_gave_the_project_stays_there(chat, wrong, right):
     fact = chat.writes(tag("db", "MySQL"))
     entry_update(fact.ref, fact.version, BY_USER, policy=Policy.PROJECT)
 
     chat_file("chat", right)
 
-    assert set(Entry.objects.values_list("pool", "policy")) == {
-        (wrong, Policy.PROJECT),
-        (right, Policy.MANUAL),
-    }
+    assert list(Entry.objects.values_list("pool", "policy")) == [(wrong, Policy.PROJECT)]
 
 
 def test_a_private_text_moves_as_private_though_its_successor_is_public(chat, theirs, right):
