@@ -20,7 +20,7 @@ from memories.database.transactions import record_soon
 from memories.errors import Ambiguous, Invalid, Missing, Refusal
 from memories.harvest.names import facts_note_shown
 from memories.harvest.privacy import is_private
-from memories.models import Entry, Fate, Kind, Policy
+from memories.models import Entry, Kind, Policy
 from memories.queries.catalog import DEFAULT_ROWS, MAX_ROWS, catalog_page
 from memories.queries.lookup import entry_find, version_find
 from memories.queries.pages import DEFAULT_PAGE_CHARS, MAX_PAGE_CHARS, body_page, sources_cited
@@ -194,7 +194,7 @@ def _require_readable(entry: Entry, number: int, asker: Asker) -> None:
     if pointers.exclude(status__in=[Snapshot.Status.CANCELLED, Snapshot.Status.WITHDRAWN]).exists():
         return
     is_sensitive = entry.kind == Kind.FACT and is_private(entry.key, text.content)
-    if text.was_private or is_sensitive or text.fate == Fate.MOVED:
+    if is_sensitive or text.is_withheld():
         raise Missing(_("Only the user can give you that earlier text. Leave the number out."))
 
 

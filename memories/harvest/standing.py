@@ -61,7 +61,8 @@ def _stored(statement: Statement, plain: Callable[[str], str] | None) -> Version
 def _replaced_by(version: Version, statement: Statement) -> str | None:
     if version.number == 1 or version.origin != statement.origin:
         return None
-    return version.entry.versions.get(number=version.number - 1).content
+    earlier = version.entry.versions.get(number=version.number - 1)
+    return None if earlier.is_withheld() else earlier.content
 
 
 def _waiting_as_rendered(

@@ -207,6 +207,11 @@ class Version(models.Model):
     def __str__(self) -> str:
         return f"v{self.number}"
 
+    def is_withheld(self) -> bool:
+        """Whether this earlier text is for the user alone, even if its entry is public."""
+        same = Version.objects.filter(entry=self.entry_id, digest=self.digest)
+        return same.filter(Q(was_private=True) | Q(fate=Fate.MOVED)).exists()
+
     @classmethod
     def of(
         cls, content: str, *, number: int, timestamp: datetime, source: str, origin: str = ""

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from memories.models import Entry, Preferences
+from memories.services.entries import entry_update
 from memories.services.suggestions import suggestion_accept
 from tests.artifacts.chatting import WebChat
 from tests.artifacts.samples import (
@@ -18,7 +19,7 @@ from tests.artifacts.samples import (
     opening,
     stream,
 )
-from tests.support.factories import facts, make_fact, only
+from tests.support.factories import BY_USER, facts, make_fact, only
 from tests.support.tags import tag
 
 OSLO, BERGEN = tag("city", "Oslo"), tag("city", "Bergen")
@@ -130,6 +131,15 @@ def test_a_chip_has_the_text_that_it_replaced_unless_that_is_private(chat, priva
     chat.says(OSLO)
     Entry.objects.update(private=private)
     assert chat.says(BERGEN)[0]["replaced"] == shown
+
+
+def test_nor_does_it_get_that_text_once_the_new_one_is_made_public(chat):
+    chat.says(OSLO)
+    Entry.objects.update(private=True)
+    chat.says(BERGEN)
+    fact = Entry.objects.get()
+    entry_update(fact.ref, fact.version, BY_USER, private=False)
+    assert chat.says(BERGEN)[0]["replaced"] is None
 
 
 @pytest.mark.parametrize("key", ["drink", None])

@@ -161,3 +161,13 @@ def test_the_text_left_in_the_history_reaches_no_model_and_is_erased_too(chat, t
 
     erase(Entry.objects.get(pool=right))
     assert list(Version.objects.values_list("content", flat=True)) == 3 * ["SQLite"]
+
+
+def test_nor_does_the_repeat_of_it_that_an_undo_made(chat, theirs, right):
+    chat.says(tag("db", "MySQL"))
+    harvest_undo(theirs.ref, chat.writes(tag("db", "Oracle")).version, "chat")
+    chat_file("chat", right)
+
+    assert texts_of(theirs)[3] == "MySQL"
+    asked = {"action": "read", "ref": theirs.ref, "number": 4}
+    assert json.loads(run_tool(asked, Asker.of("dsh")))["kind"] == "missing"
