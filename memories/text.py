@@ -13,6 +13,8 @@ from rapidfuzz.distance import Levenshtein
 from memories.errors import Invalid, TooLarge
 
 MAX_CONTENT_BYTES = 1_500_000
+# How many to fetch from the database together, since each may be that large.
+TEXTS_AT_ONCE = 20
 MAX_NAME_CHARS = 200
 PREVIEW_CHARS = 80
 

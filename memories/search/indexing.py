@@ -18,12 +18,11 @@ from memories.models import Change, Entry, IndexPosition
 from memories.models.entries import EntryQuerySet
 from memories.search import terms
 from memories.search.backends import Document, backend, is_current
+from memories.text import TEXTS_AT_ONCE
 
 # A batch is stored in one transaction, which other writers wait for.
 _BATCH_ENTRIES = 900
 _BATCH_CHARS = 300_000
-# Few, since a row may hold 1.5 MB.
-_TEXTS_AT_ONCE = 20
 _POLL_SECONDS = 0.5
 _MAX_DEFERRED_POLLS = 6
 _BRIEF_SECONDS = 1
@@ -58,7 +57,7 @@ class Searchable(NamedTuple):
 
 def searchables(entries: EntryQuerySet) -> Iterator[Searchable]:
     rows = entries.with_content().values_list(*Searchable._fields)
-    return map(Searchable._make, rows.iterator(chunk_size=_TEXTS_AT_ONCE))
+    return map(Searchable._make, rows.iterator(chunk_size=TEXTS_AT_ONCE))
 
 
 def position() -> Position:

@@ -281,13 +281,13 @@ def entry_update(
     entry_revise(
         entry, by, content=content, key=key, policy=policy, private=private, pool_id=pool_id
     )
-    return _with_its_answers(entry)
+    _pass_on_privacy(entry)
+    return entry
 
 
-def _with_its_answers(entry: Entry) -> Entry:
+def _pass_on_privacy(entry: Entry) -> None:
     if not entry.is_public:
         hide_answers_stating(Entry.objects.filter(id=entry.id))
-    return entry
 
 
 @writing()
@@ -320,9 +320,9 @@ def fact_write(
         existing = entry_saying(pool.id, Kind.FACT, None, content)
     if existing:
         existing.pool = pool
-        return _with_its_answers(
-            entry_revise(existing, by, content=content, private=private)
-        ), False
+        entry_revise(existing, by, content=content, private=private)
+        _pass_on_privacy(existing)
+        return existing, False
     blank = Entry(pool=pool, key=key, importance=importance)
     return entry_add(blank, content, by, private=private), True
 

@@ -5,9 +5,7 @@ from memories.harvest.privacy import is_private
 from memories.harvest.tags import parse_tags
 from memories.models import Change, Entry, Kind, Policy, Pool, Source, Version
 from memories.models.entries import EntryQuerySet
-from memories.text import digest_of
-
-_TEXTS_AT_ONCE = 20
+from memories.text import TEXTS_AT_ONCE, digest_of
 
 
 def judge(entry: Entry, content: str, source: str) -> None:
@@ -42,7 +40,7 @@ def hide_answers_stating(entries: EntryQuerySet) -> None:
     )
     stating = [
         entry_id
-        for entry_id, text in answers.values_list("entry", "content").iterator(_TEXTS_AT_ONCE)
+        for entry_id, text in answers.values_list("entry", "content").iterator(TEXTS_AT_ONCE)
         if any(digest_of(tag.content) in digests for tag in parse_tags(text))
     ]
     if stating:

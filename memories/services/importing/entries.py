@@ -36,7 +36,8 @@ from memories.services.importing.records import (
     note_id,
 )
 from memories.services.importing.report import Count, Progress, Report
-from memories.services.organising import TakenNames, entries_change
+from memories.services.judging import hide
+from memories.services.organising import TakenNames
 from memories.text import digest_of
 
 _BATCH = 1000
@@ -228,7 +229,7 @@ class EntryImport:
             bare.update(sources=list(map(asdict, text.sources)))
         if record.private and self._public.get(pk) == text.digest:
             unchosen = Entry.objects.filter(pk=pk, privacy_chosen=False)
-            if entries_change(unchosen, private=True, changed_at=F("changed_at")):
+            if hide(unchosen):
                 self.report.note(_("“%(name)s” was already here, and is now private."), name=record)
             else:
                 self.report.note(_("“%(name)s” stays public, as you chose here."), name=record)

@@ -114,8 +114,11 @@ def _gibberish(dice):
 
 def privacy_rows(person):
     """Each fact as a tag with hints, as a plain tag, and as typed with no name into `shared`."""
-    facts = person["facts"]
-    forms = [{}, {"hints": False}, {"pool": False, "key": False, "hints": False}]
+    return _in_three_forms(person["facts"], typed={"pool": False, "key": False, "hints": False})
+
+
+def _in_three_forms(facts, *, typed):
+    forms = [{}, {"hints": False}, typed]
     vectors = np.concatenate([vectors_of(facts, **form) for form in forms])
     return vectors, np.array([fact["sensitive"] for fact in facts] * len(forms))
 
@@ -130,9 +133,7 @@ def workspace_rows(person):
         else one | {"pool": dice.choice(projects)}
         for one in person["facts"]
     ]
-    forms = [{}, {"hints": False}, {"key": False, "hints": False}]
-    vectors = np.concatenate([vectors_of(notes, **form) for form in forms])
-    return vectors, np.array([note["sensitive"] for note in notes] * len(forms))
+    return _in_three_forms(notes, typed={"key": False, "hints": False})
 
 
 def pair_rows(person):
